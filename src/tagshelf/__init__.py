@@ -1,0 +1,25 @@
+"""File tagged resources under a taxonomy, and filter new ones by a reader's interests."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tagshelf.core.errors import InputError as InputError
+    from tagshelf.folksonomy.collection import Collection as Collection
+    from tagshelf.formats import read as read
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `tagshelf --help` imports nothing heavy.
+_HOMES = {
+    "Collection": "folksonomy.collection",
+    "InputError": "core.errors",
+    "read": "formats",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tagshelf' has no attribute {name!r}")
+    return getattr(import_module(f"tagshelf.{_HOMES[name]}"), name)

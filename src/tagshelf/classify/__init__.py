@@ -1,0 +1,1 @@
+"""Filing resources under a taxonomy."""

@@ -1,0 +1,90 @@
+"""Saved models and profiles: a zip of versioned JSON and NumPy arrays, with no pickle."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tagshelf.core.errors import InputError
+from tagshelf.core.files import PathLike, atomic_write
+
+T = TypeVar("T")
+MANIFEST = "manifest.json"
+MAX_BYTES = 16 << 30  # unpacked
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    MemoryError,
+    OSError,
+)
+
+
+def save(path: PathLike, kind: str, version: int, content: dict[str, Any]) -> None:
+    """Write `content`, which is JSON with NumPy arrays anywhere in it. Same content, same bytes."""
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def set_aside(value: Any) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            name = f"{len(archive.filelist)}.npy"
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                np.save(member, value, allow_pickle=False)
+            return {"$array": name}
+
+        manifest = {"kind": kind, "version": version, "content": content}
+        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, default=set_aside))
+
+
+def kind_of(path: PathLike) -> str | None:
+    """What a saved file says it holds, or None if it is not one of ours."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return str(json.loads(archive.read(MANIFEST))["kind"])
+    except _DAMAGE:
+        return None
+
+
+def load(path: PathLike, kind: str, version: int, build: Callable[[dict[str, Any]], T]) -> T:
+    """Read what `save` wrote, and hand it to `build`, whose complaints also count as damage."""
+    with open(path, "rb") as file:  # noqa: PTH123 - a missing file is no damage
+        try:
+            return build(_content(zipfile.ZipFile(file), str(path), kind, version))
+        except InputError:
+            raise
+        except _DAMAGE as error:
+            raise InputError(
+                f"{path} is damaged, or is not a tagshelf {kind} ({error}). "
+                "Restore a copy, or make it again."
+            ) from error
+
+
+def _content(archive: zipfile.ZipFile, name: str, kind: str, version: int) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.filelist) > MAX_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
+    text = archive.read(MANIFEST)
+    manifest = json.loads(text)
+    if manifest["kind"] != kind:
+        raise InputError(f"{name} holds a {manifest['kind']}, and a {kind} is needed here.")
+    if manifest["version"] > version:
+        raise InputError(
+            f"{name} was saved by a newer tagshelf (format {manifest['version']}; this one reads "
+            f"up to {version}). Upgrade tagshelf."
+        )
+
+    def fetch(node: dict[str, Any]) -> Any:
+        if node.keys() != {"$array"}:
+            return node
+        with archive.open(node["$array"]) as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    content: dict[str, Any] = json.loads(text, object_hook=fetch)["content"]
+    return content

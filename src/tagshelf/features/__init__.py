@@ -1,0 +1,1 @@
+"""From a collection to sparse matrices."""

@@ -1,0 +1,1 @@
+"""The collection of tagged resources, its counts and its statistics."""

@@ -1,0 +1,1 @@
+"""Filtering new resources by a person's interests."""

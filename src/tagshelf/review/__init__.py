@@ -1,0 +1,1 @@
+"""A person's decisions, the queue that asks for them, and retraining."""

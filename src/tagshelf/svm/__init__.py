@@ -1,0 +1,1 @@
+"""Support vector machines on sparse matrices. Knows nothing of tags."""

@@ -1,0 +1,1 @@
+"""Categories as paths in a tree, and the schemes that write them."""
