@@ -1,1 +1,5 @@
 """Readers and writers, one module per family of files."""
+
+from tagshelf.formats.reading import read
+
+__all__ = ["read"]

@@ -1,0 +1,3 @@
+from tagshelf.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""The `tagshelf` command: arguments in, results out. Commands import their work when they run."""
+
+import errno
+import os
+import signal
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from tagshelf import __version__
+from tagshelf.core.errors import InputError
+
+COMMANDS: list[click.Command] = []
+
+
+class _Commands(click.Group):
+    """Turns every failure that is not a bug into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _fail(str(error))
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when a pipe's reader has had enough
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            _fail(f"{place}{error.strerror or error}.")
+        except KeyboardInterrupt:
+            _fail("Interrupted. No file was left half-written.", 130)
+
+
+def _fail(message: str, status: int = 2) -> NoReturn:
+    from tagshelf.cli.terminal import printable
+
+    click.echo(f"Error: {printable(message)}", err=True)
+    sys.exit(status)
+
+
+@click.group(
+    cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="tagshelf")
+def tagshelf() -> None:
+    """File tagged resources under a taxonomy, and filter new ones by your interests.
+
+    \b
+    Example:
+      tagshelf classify catalogue.csv -o filed.csv
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads must not spin
+    tagshelf()

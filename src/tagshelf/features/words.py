@@ -1,0 +1,104 @@
+"""Text to words, and words to counts."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import scipy.sparse as sp
+import Stemmer
+
+# Only grammar: lists that also drop "system", "fire" or "interest" lose subjects.
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be because been before being between both but
+    by can could did do does doing during each either for from had has have having he her here hers
+    him his how however i if in into is it its just me might more most must my neither no nor not of
+    off on once only onto or other our ours out over own s shall she should since so some such t than
+    that the their theirs them then there these they this those through to too under until up upon
+    very was we were what when where whether which while who whom whose why will with within without
+    would yet you your yours""".split()  # noqa: SIM905
+)
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: no spaces
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # which \w leaves out
+_ASCII_WORD = re.compile(r"[a-z]+(?:\+\+|#)?|[0-9]+")
+_WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])+(?:\+\+|#)?|\d+")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]+\.[\w.-]+")
+
+
+def words(text: str) -> list[str]:
+    """Case-folded runs of letters or digits; pairs of characters where a script has no spaces."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = unicodedata.normalize("NFKC", text).casefold()
+    runs = _UNSPACED_RUN.findall(text)
+    pairs = [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
+    return _WORD.findall(_UNSPACED_RUN.sub(" ", text) if runs else text) + pairs
+
+
+def stems(terms: list[str]) -> list[str]:
+    """Porter's stem of each word."""
+    stemmed = Stemmer.Stemmer("porter", 0).stemWords(terms)
+    return [stem or term for stem, term in zip(stemmed, terms, strict=True)]
+
+
+def html_text(html: str) -> str:
+    """What a reader of the page sees, its title included."""
+    if "<" not in html and "&" not in html:
+        return html
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    page.strip_tags(["script", "style", "template"])
+    return page.root.text(separator=" ") if page.root else ""
+
+
+def without_addresses(text: str) -> str:
+    """The text less its URLs and e-mail addresses."""
+    return _ADDRESS.sub(" ", text)
+
+
+@dataclass
+class Tokens:
+    """The words of some texts, in order. Text `i` is `terms[ids[ends[i]:ends[i + 1]]]`."""
+
+    ids: np.ndarray
+    ends: np.ndarray
+    terms: list[str]
+
+    @classmethod
+    def of(cls, texts: Iterable[str], split: Callable[[str], list[str]] = words) -> "Tokens":
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        number = numbers.__getitem__
+        ids: list[int] = []
+        ends = [0]
+        for text in texts:
+            ids += map(number, split(text))
+            ends.append(len(ids))
+        return cls(np.array(ids, np.int32), np.array(ends, np.int32), list(numbers))
+
+    def renamed(self, names: list[str]) -> "Tokens":
+        """With a new name for each term. Equal names merge, and "" drops the term."""
+        numbers: defaultdict[str, int] = defaultdict(count().__next__, {"": -1})
+        ids = np.fromiter(map(numbers.__getitem__, names), np.int32, len(names))[self.ids]
+        kept = np.flatnonzero(ids >= 0)
+        return Tokens(
+            ids[kept], np.searchsorted(kept, self.ends).astype(np.int32), list(numbers)[1:]
+        )
+
+    def stemmed(self) -> "Tokens":
+        return self.renamed(stems(self.terms))
+
+    def without(self, unwanted: frozenset[str] = STOP_WORDS) -> "Tokens":
+        return self.renamed(["" if term in unwanted else term for term in self.terms])
+
+    def counts(self) -> sp.csr_array:
+        """Texts by `terms`."""
+        parts = np.ones(len(self.ids), np.float32), self.ids.copy(), self.ends.copy()
+        counts = sp.csr_array(parts, (len(self.ends) - 1, len(self.terms)))
+        counts.sum_duplicates()
+        return counts

@@ -1,0 +1,175 @@
+"""Everything that was read, merged by resource."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from tagshelf.core.threads import spread
+from tagshelf.folksonomy.assignments import Assignments
+from tagshelf.folksonomy.evidence import Evidence, used_columns
+from tagshelf.folksonomy.part import NOBODY, Part
+from tagshelf.taxonomy import Scheme
+
+
+@dataclass
+class Source:
+    """One file or frame, and what became of its records."""
+
+    name: str
+    format: str
+    records: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    personal: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Collection:
+    """Resources, tags and users go by number: their place in `keys`, `tags` and `users`.
+
+    Those are sorted, so nothing here depends on the order in which rows were read.
+    """
+
+    keys: pl.Series  # what joins files
+    ids: pl.Series  # each resource as the user wrote it
+    tags: pl.Series  # as `tag_key` gives them
+    spellings: pl.Series  # each tag as most users spelled it
+    users: pl.Series
+    assignments: Assignments
+    records: pl.DataFrame  # resource, id, url, file, record, date, fold; any number per resource
+    categories: pl.DataFrame  # resource, category (a list of names), origin; never a machine's
+    texts: pl.DataFrame  # resource, source, text; one row per resource and source, sorted
+    scheme: Scheme
+    depth: int | None = None
+    sources: tuple[Source, ...] = ()
+    remarks: tuple[str, ...] = ()  # what the user should hear about how it was read
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self):,} resources, {len(self.filed):,} filed, {len(self.tags):,} tags"
+        return f"<Collection: {sizes}, {len(self.users):,} users>"
+
+    @cached_property
+    def filed(self) -> np.ndarray:
+        return np.unique(self.categories["resource"].to_numpy())
+
+    @cached_property
+    def unfiled(self) -> np.ndarray:
+        return np.delete(np.arange(len(self), dtype=np.int32), self.filed)
+
+    def parts(self, rows: np.ndarray | None = None) -> Iterator[Part]:
+        """All assignments, or those of the resources `rows`, a range of resources at a time."""
+        if rows is None:
+            return iter(self.assignments)
+        wanted = np.zeros(len(self), bool)
+        wanted[rows] = True
+
+        def narrow(i: int) -> Part:
+            part = self.assignments.part(i)
+            return part.where(wanted[part.resource])
+
+        homes = np.searchsorted(self.assignments.bounds, rows, "right") - 1
+        return spread(narrow, np.unique(homes).tolist())
+
+    def counts(self, rows: np.ndarray | None = None) -> sp.csr_array:
+        """Resources by tags: how many users gave each. `rows` picks resources, in its order."""
+        return self._count(np.arange(len(self)) if rows is None else rows)[0]
+
+    def evidence(self, rows: np.ndarray | None = None) -> Evidence:
+        """The tags and texts of the resources `rows`, in that order."""
+        rows = np.arange(len(self)) if rows is None else rows
+        counts, taggers = self._count(rows)
+        counts, used = used_columns(counts)
+        tags = self.tags.gather(used).to_list()
+        spellings = tags if self.spellings is self.tags else self.spellings.gather(used).to_list()
+        texts = {
+            source: self.text(source, rows).fill_null("").to_list() for source in self.text_sources
+        }
+        if self._urls.height:
+            texts["url"] = self.urls(rows).fill_null("").to_list()
+        return Evidence(counts, tags, spellings, taggers, texts)
+
+    def in_parts(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Sorted `rows`, cut so that the evidence of each piece fits in memory."""
+        pieces = np.split(rows, np.searchsorted(rows, self.assignments.bounds[1:-1]))
+        return [piece for piece in pieces if len(piece)]
+
+    def bookmarks(self) -> sp.csr_array:
+        """Users by resources: 1 where the user saved the resource, tagged or not."""
+        pairs = [np.empty((2, 0), np.int32)]
+        for part in self.parts():
+            first = part.bookmark_starts[part.user[part.bookmark_starts] != NOBODY]
+            pairs.append(np.stack([part.user[first], part.resource[first]]))
+        user, resource = np.concatenate(pairs, axis=1)
+        return sp.csr_array(
+            (np.ones(len(user), np.float32), (user, resource)), (len(self.users), len(self))
+        )
+
+    @cached_property
+    def text_sources(self) -> list[str]:
+        return sorted(self._texts)
+
+    def text(self, source: str, rows: np.ndarray) -> pl.Series:
+        """One source's text for each of `rows`; null where there is none."""
+        return _look_up(self._texts.get(source, self.texts.clear()), "text", rows).alias(source)
+
+    def urls(self, rows: np.ndarray) -> pl.Series:
+        return _look_up(self._urls, "url", rows)
+
+    def detail(self, column: str, rows: np.ndarray) -> pl.Series:
+        """A column of `records` for each of `rows`, from its first record that has a value."""
+        return _look_up(self._first(column), column, rows)
+
+    def only_users(self, users: np.ndarray) -> "Collection":
+        """The same resources and categories, with only these users' assignments."""
+        kept = np.zeros(len(self.users) + 1, bool)  # the last place is NOBODY's
+        kept[users] = True
+        return replace(self, assignments=self.assignments.changed(lambda p: p.where(kept[p.user])))
+
+    def only_filed(self, rows: np.ndarray) -> "Collection":
+        """The same collection, with every resource but `rows` unfiled."""
+        kept = np.isin(self.categories["resource"].to_numpy(), rows)
+        return replace(self, categories=self.categories.filter(kept))
+
+    def _count(self, rows: np.ndarray) -> tuple[sp.csr_array, np.ndarray]:
+        blocks, taggers = [sp.csr_array((0, len(self.tags)), dtype=np.float32)], [np.empty(0)]
+        distinct, place = np.unique(rows, return_inverse=True)
+
+        def count(part: Part) -> tuple[sp.csr_array, np.ndarray]:
+            inside = (
+                distinct[slice(*np.searchsorted(distinct, [part.start, part.stop]))] - part.start
+            )
+            return part.counts()[inside], part.taggers()[inside]
+
+        for block, users in spread(count, self.parts(distinct)):
+            blocks.append(block)
+            taggers.append(users)
+        return sp.vstack(blocks, format="csr")[place], np.concatenate(taggers)[place]
+
+    def _first(self, column: str) -> pl.DataFrame:
+        given = self.records.select("resource", column).drop_nulls()
+        return given.unique("resource", keep="first", maintain_order=True)
+
+    @cached_property
+    def _urls(self) -> pl.DataFrame:
+        return self._first("url")
+
+    @cached_property
+    def _texts(self) -> dict[str, pl.DataFrame]:
+        return {
+            key[0]: rows for key, rows in self.texts.partition_by("source", as_dict=True).items()
+        }
+
+
+def _look_up(table: pl.DataFrame, column: str, rows: np.ndarray) -> pl.Series:
+    """`column` for each of `rows`, from a table that is sorted by resource."""
+    have = table["resource"].to_numpy()
+    place = np.searchsorted(have, rows)
+    found = np.append(have, -1)[place] == rows
+    return table[column].gather(pl.Series(place).scatter(np.flatnonzero(~found), None))

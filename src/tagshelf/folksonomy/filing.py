@@ -1,0 +1,65 @@
+"""From category cells to the categories that a collection trains on."""
+
+import polars as pl
+
+from tagshelf.folksonomy.batch import MACHINE, PERSON, REVIEW
+from tagshelf.taxonomy import LCC, Dewey, Paths, Scheme
+
+PATH = pl.List(pl.String)
+
+
+def settle(
+    cells: pl.DataFrame, scheme: Scheme | None, depth: int | None
+) -> tuple[pl.DataFrame, Scheme, int | None, list[str]]:
+    """The categories, their scheme and depth, and remarks on what was set aside.
+
+    Without a scheme, the one that files most resources is taken.
+    """
+    remarks = []
+    cells = cells.with_columns(pl.col("origin").fill_null(PERSON))
+    cells = cells.filter(pl.col("category").str.strip_chars() != "")
+    if machine := (cells["origin"] == MACHINE).sum():
+        remarks.append(f"{machine:,} machine-made categories are neither learned from nor scored.")
+    cells = cells.filter(pl.col("origin") != MACHINE)
+    scheme = scheme or _fullest(cells, remarks)
+    depth = depth or scheme.default_depth
+
+    parsed = _parse(cells.filter(pl.col("scheme").fill_null(scheme.name) == scheme.name), scheme)
+    unusable = parsed.filter(pl.col("path").is_null())["category"]
+    if len(unusable):
+        examples = ", ".join(map(repr, unusable.unique().sort().head(3)))
+        remarks.append(
+            f"{len(unusable):,} categories are unusable in {scheme.title}, such as {examples}."
+        )
+    reviewed = pl.col("origin") == REVIEW
+    categories = (
+        parsed.drop_nulls("path")
+        .filter(reviewed | ~reviewed.any().over("resource"))
+        .select("resource", category=pl.col("path").list.slice(0, depth), origin="origin")
+        .unique()
+        .sort("resource", "category")
+    )
+    return categories, scheme, depth, remarks
+
+
+def _fullest(cells: pl.DataFrame, remarks: list[str]) -> Scheme:
+    plain = cells.filter(pl.col("scheme").fill_null(Paths.name) == Paths.name)
+    spellings = plain.group_by("category").len().sort("len", "category", descending=[True, False])
+    rivals: list[tuple[Scheme, pl.DataFrame]] = [
+        (Paths.as_written(spellings["category"]), plain),
+        *((scheme, cells.filter(scheme=scheme.name)) for scheme in (Dewey(), LCC())),
+    ]
+    present = [(scheme, rows) for scheme, rows in rivals if rows.height] or rivals[:1]
+    if len(present) == 1:
+        return present[0][0]
+    filed = [_parse(rows, s).drop_nulls("path")["resource"].n_unique() for s, rows in present]
+    best = present[filed.index(max(filed))][0]
+    found = ", ".join(f"{n:,} under {s.title}" for (s, _), n in zip(present, filed, strict=True))
+    remarks.append(f"Resources filed: {found}. Using {best.title}; --scheme chooses another.")
+    return best
+
+
+def _parse(cells: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
+    distinct = cells["category"].unique()
+    paths = [list(path) if (path := scheme.parse(cell)) else None for cell in distinct]
+    return cells.join(pl.DataFrame([distinct, pl.Series("path", paths, PATH)]), on="category")

@@ -1,0 +1,54 @@
+"""Dewey Decimal numbers. Each digit is a level: 823.7 lies under 823, 82x and 8xx."""
+
+import re
+from collections.abc import Iterable
+
+from tagshelf.taxonomy.scheme import Category, Scheme
+
+CAPTIONS = {
+    "0": "Computing and general reference",
+    "1": "Philosophy and the mind",
+    "2": "Religions and faith",
+    "3": "Society, politics and economics",
+    "4": "Languages",
+    "5": "Natural sciences and mathematics",
+    "6": "Technology, medicine and home",
+    "7": "Arts, music and sport",
+    "8": "Literary works",
+    "9": "History, places and lives",
+}
+
+# Slashes and primes mark where a number may be cut. A letter before it marks a local collection.
+_NUMBER = re.compile(
+    r"\[?[A-Za-z*]?\s?(\d{3})[/'′’]?(?:[.,]([\d/'′’]*))?(?![\d.,])(?:[\]\sA-Za-z]|$)"
+)
+_ZEROS_LOST = re.compile(r"(\d{1,2})[.,](\d+)")  # a spreadsheet's 5.133
+_BACKED_OFF = re.compile(r"(\d)xx|(\d\d)x", re.IGNORECASE)
+
+
+class Dewey(Scheme):
+    name = "ddc"
+    title = "Dewey"
+    default_depth = 2
+
+    def parse(self, cell: str) -> Category | None:
+        cell = cell.strip()
+        if found := _BACKED_OFF.fullmatch(cell):
+            digits = found[1] or found[2]
+        elif found := _NUMBER.match(cell) or _ZEROS_LOST.fullmatch(cell):
+            digits = found[1].zfill(3) + re.sub(r"\D", "", found[2] or "").rstrip("0")
+        else:
+            return None
+        return tuple(digits[:length] for length in range(1, len(digits) + 1))
+
+    def format(self, category: Category) -> str:
+        digits = category[-1]
+        return f"{digits[:3]}.{digits[3:]}" if len(digits) > 3 else digits.ljust(3, "x")
+
+    def caption(self, category: Category) -> str:
+        return CAPTIONS[category[0]]
+
+    def known(self) -> Iterable[Category]:
+        for main in CAPTIONS:
+            yield (main,)
+            yield from ((main, f"{main}{division}") for division in range(10))

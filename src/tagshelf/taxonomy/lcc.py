@@ -1,0 +1,42 @@
+"""Library of Congress call numbers. The levels are class, subclass and number: P, PR, PR6019."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from tagshelf.taxonomy.scheme import Category, Scheme
+
+_CALL_NUMBER = re.compile(r"\[?([A-Z]{1,3})(?:[\s-]?(\d{1,4})(?![\d/])|\]?$)")
+
+
+@cache
+def captions() -> dict[str, str]:
+    lines = files(__package__).joinpath("lcc.tsv").read_text("utf-8").splitlines()
+    return dict(line.split("\t") for line in lines)
+
+
+class LCC(Scheme):
+    name = "lcc"
+    title = "LCC"
+    default_depth = 2
+
+    def parse(self, cell: str) -> Category | None:
+        found = _CALL_NUMBER.match(cell.strip().upper())
+        # Law has a subclass for every jurisdiction, too many to list.
+        if not found or not (found[1] in captions() or found[1].startswith("K")):
+            return None
+        letters, number = found.groups()
+        if len(letters) == 1:  # E and F have no subclasses, and P123 is filed under P itself
+            return (letters,)
+        return (letters[0], letters, *([f"{letters}{int(number)}"] if number else []))
+
+    def format(self, category: Category) -> str:
+        return category[-1]
+
+    def caption(self, category: Category) -> str:
+        letters = category[:2][-1]
+        return captions().get(letters) or captions().get(letters[:2]) or captions()[letters[0]]
+
+    def known(self) -> Iterable[Category]:
+        return (category for letters in captions() if (category := self.parse(letters)))

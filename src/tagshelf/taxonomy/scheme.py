@@ -1,0 +1,84 @@
+"""A category is a path from the root of a tree. A scheme reads and writes it as one cell."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+Category = tuple[str, ...]
+
+_URI = re.compile(r"<?((?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>]+)>?", re.IGNORECASE)
+_SLASH = re.compile(r"(?<!\\)/")
+
+
+class Scheme(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    default_depth: ClassVar[int | None] = None
+
+    @abstractmethod
+    def parse(self, cell: str) -> Category | None:
+        """The category that a cell names, or None if it names none in this scheme."""
+
+    @abstractmethod
+    def format(self, category: Category) -> str:
+        """The cell that `parse` reads back as this category."""
+
+    @abstractmethod
+    def caption(self, category: Category) -> str:
+        """What a person would call it."""
+
+    def known(self) -> Iterable[Category]:
+        """The categories that exist whether or not anything is filed under them."""
+        return ()
+
+    def uri(self, category: Category) -> str:
+        cell = self.format(category)
+        return cell if _URI.fullmatch(cell) else f"urn:tagshelf:{self.name}:{quote(cell)}"
+
+    def state(self) -> dict[str, Any]:
+        """The arguments, as JSON, that make this scheme again."""
+        return {}
+
+
+@dataclass
+class Paths(Scheme):
+    r"""Folders and other paths, split on `/`. A slash inside a name is written `\/`."""
+
+    name = "paths"
+    title = "category paths"
+    spellings: dict[str, str] = field(default_factory=dict)  # tidy cell to the cell as given
+
+    def parse(self, cell: str) -> Category | None:
+        if uri := _URI.fullmatch(cell.strip()):
+            return (uri[1],)
+        names = (name.strip().replace("\\/", "/") for name in _SLASH.split(cell))
+        return tuple(name for name in names if name) or None
+
+    def format(self, category: Category) -> str:
+        cell = join_path(category)
+        return self.spellings.get(cell, cell)
+
+    def caption(self, category: Category) -> str:
+        return category[-1] if category else ""
+
+    def state(self) -> dict[str, Any]:
+        return {"spellings": self.spellings}
+
+    @classmethod
+    def as_written(cls, cells: Iterable[str]) -> "Paths":
+        """Paths that are written back as in `cells`, whose first spelling of each wins."""
+        given: dict[str, str] = {}
+        for cell in cells:
+            if category := cls().parse(cell):
+                given.setdefault(join_path(category), cell.strip())
+        return cls({tidy: cell for tidy, cell in sorted(given.items()) if tidy != cell})
+
+
+def join_path(names: Iterable[str]) -> str:
+    names = tuple(names)
+    if len(names) == 1 and _URI.fullmatch(names[0]):
+        return names[0]
+    return "/".join(name.replace("/", "\\/") for name in names)
