@@ -1,0 +1,64 @@
+"""Small steps from counts to vectors. Each returns a new matrix."""
+
+import numpy as np
+import scipy.sparse as sp
+
+
+def with_values(matrix: sp.csr_array, values: np.ndarray) -> sp.csr_array:
+    """The same cells, holding other values."""
+    parts = values.astype(np.float32, copy=False), matrix.indices, matrix.indptr
+    return sp.csr_array(parts, matrix.shape)
+
+
+def per_cell(matrix: sp.csr_array, per_row: np.ndarray) -> np.ndarray:
+    """Each row's value, once for each of its cells."""
+    return per_row.repeat(np.diff(matrix.indptr))
+
+
+def row_sums(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
+    """The sum over each row of one value per cell."""
+    rows = per_cell(matrix, np.arange(matrix.shape[0]))
+    return np.bincount(rows, values, matrix.shape[0])
+
+
+def damped(counts: sp.csr_array) -> sp.csr_array:
+    """1 + log count: the thousandth user of a tag says less than the second."""
+    values = np.where(counts.data < 1, counts.data, 1 + np.log(np.maximum(counts.data, 1)))
+    return with_values(counts, values)
+
+
+def idf(frequency: np.ndarray, total: float) -> np.ndarray:
+    """Smoothed inverse document frequency, which is never zero."""
+    return (1 + np.log((1 + total) / (1 + frequency))).astype(np.float32)
+
+
+def document_frequency(counts: sp.csr_array) -> np.ndarray:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def weighted(matrix: sp.csr_array, per_column: np.ndarray) -> sp.csr_array:
+    return with_values(matrix, matrix.data * per_column[matrix.indices])
+
+
+def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
+    lengths = np.sqrt(row_sums(matrix, matrix.data**2)).astype(np.float32)
+    return with_values(matrix, matrix.data / per_cell(matrix, np.where(lengths > 0, lengths, 1)))
+
+
+def ranks(matrix: sp.csr_array) -> np.ndarray:
+    """Each cell's place in its row from 0, largest first. Ties go to the earlier cell."""
+    rows = per_cell(matrix, np.arange(matrix.shape[0]))
+    place = np.empty(matrix.nnz, np.int64)
+    place[np.lexsort((-matrix.data, rows))] = np.arange(matrix.nnz)
+    return place - matrix.indptr[rows]
+
+
+def only_cells(matrix: sp.csr_array, keep: np.ndarray) -> sp.csr_array:
+    kept = np.flatnonzero(keep)
+    ends = kept.searchsorted(matrix.indptr).astype(matrix.indptr.dtype)
+    return sp.csr_array((matrix.data[kept], matrix.indices[kept], ends), matrix.shape)
+
+
+def top_k(matrix: sp.csr_array, k: int) -> sp.csr_array:
+    """Each row's `k` largest cells."""
+    return only_cells(matrix, ranks(matrix) < k)
