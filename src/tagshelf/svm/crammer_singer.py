@@ -2,23 +2,26 @@
 
     min  sum_c |w_c|^2 / 2 + sum_i cost_i * max_c ([c != y_i] + w_c.x_i - w_{y_i}.x_i)
 
-Solved by dual coordinate descent (Keerthi et al., 2008), with LIBLINEAR's stopping rule.
+Solved by dual coordinate descent (Keerthi et al., 2008), with LIBLINEAR's stopping rule: no row
+violates the optimality conditions by `tol` in a sweep over all rows and classes.
 """
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
-from typing import Any
 
-import numba
 import numpy as np
 import scipy.sparse as sp
+
+from tagshelf.svm import kernels
+from tagshelf.svm.jit import arrays
+from tagshelf.svm.kernels import FAR, LANES
 
 
 @dataclass(frozen=True)
 class Solution:
     weights: np.ndarray  # (features, classes), float32
-    dual: sp.csr_matrix  # (rows, classes); weights = X.T @ dual
-    iterations: int
+    dual: np.ndarray  # (rows, classes), float32; weights = X.T @ dual
+    iterations: int  # passes over the rows; a sweep over some of them counts as part of one
     converged: bool
 
     def objective(self, X: sp.csr_matrix, y: np.ndarray, costs: float | np.ndarray) -> float:
@@ -42,113 +45,72 @@ def solve(
     seed: int = 0,
     start: Solution | None = None,
 ) -> Solution:
-    """Fit class numbers `y`. Rows of cost 0 are left out; `start` is a fit to the same rows."""
-    n, width = X.shape
-    y = np.ascontiguousarray(y, np.int32)
-    costs = np.array(np.broadcast_to(costs, n), np.float32)
-    if y.shape != (n,) or ((y[costs > 0] < 0) | (y[costs > 0] >= n_classes)).any():
-        raise ValueError(f"y must hold a class number below {n_classes} for each of {n} rows.")
-    matrix = (
-        X.indptr.astype(np.int64),
-        X.indices.astype(np.int32, copy=False).view(np.uint32),
-        X.data.astype(np.float32, copy=False),
-    )
-    dual = np.zeros((n, n_classes), np.float32)
-    weights = np.zeros((width, n_classes), np.float32)
+    """Fit the class numbers `y`. No row of `X` may store a column twice.
+
+    Rows of cost 0 are left out at no expense. `start` is a solution for the same rows and number
+    of classes; its costs, labels and columns may have been different.
+    """
+    n, n_features = X.shape
+    costs = np.full(n, costs, np.float32)
+    if not (np.isfinite(costs) & (costs >= 0)).all():
+        raise ValueError("Costs must be finite and not negative.")
+    y = np.where(costs > 0, y, 0).astype(np.int32)
+    if ((y < 0) | (y >= n_classes)).any():
+        raise ValueError(f"Class numbers must be from 0 to {n_classes - 1}.")
+
+    matrix = arrays(X)
+    shared = np.zeros(n + 1, np.int64), np.empty(X.nnz, np.uint32), np.empty(X.nnz, np.float32)
+    norms, private = np.empty((2, n), np.float32)
+    n_shared = kernels.fold(matrix, costs, np.zeros(n_features, np.uint32), shared, norms, private)
+    if not np.isfinite(norms).all():
+        raise ValueError("X holds values that are not finite, or are too large.")
+
+    blocks = np.arange(0, n_classes, LANES, dtype=np.int32)
+    width = LANES * len(blocks)
+    weights, dual = _zeros(n_shared, width), _zeros(n, width)
     if start is not None:
-        dual = start.dual.toarray()
-        own = dual[np.arange(n), y]
-        dual *= np.where(own > 0, np.minimum(1, costs / np.maximum(own, 1e-30)), 0)[:, None]
-        weights = (X.T @ sp.csr_matrix(dual)).toarray(order="C").astype(np.float32, copy=False)
-    active = np.empty((n, n_classes), np.int32)
-    sizes = np.zeros(n, np.int32)
-    everyone = np.flatnonzero(costs > 0)
+        _make_feasible(start.dual, y, costs, out=dual[:, :n_classes])
+        kernels.expand(shared, dual, weights)
+    active, sizes = np.empty((n, len(blocks)), np.int32), np.empty(n, np.int32)
+    violations = np.zeros(n, np.float32)
+    hidden, work = _zeros(2, width)
+    hidden[n_classes:] = -FAR
+    state = shared, (y, costs, norms, private), weights, dual, active, sizes, violations
+
     random = np.random.default_rng(seed)
-    iterations, converged = 0, False
-    while iterations < max_iter and not converged:
-        state = (*matrix, y, costs, weights, dual, active, sizes)
-        worst = _sweep(random.permutation(everyone), True, *state)
-        iterations += 1
-        converged = worst < tol
-        goal = max(tol / 2, worst / 4)
-        while worst >= goal and iterations < max_iter and not converged:
-            worst = _sweep(random.permutation(np.flatnonzero(sizes > 1)), False, *state)
-            iterations += 1
-    return Solution(weights, sp.csr_matrix(dual), iterations, bool(converged))
-
-
-def _kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(**options)(function)
-
-
-@_kernel
-def _sweep(rows, full, indptr, indices, data, y, costs, weights, dual, active, sizes):  # type: ignore[no-untyped-def]
-    k = weights.shape[1]
-    margins = np.empty(k, np.float32)
-    G = np.empty(k)
-    worst = 0.0
-    for i in rows:
-        mine, alpha, cost = active[i], dual[i], costs[i]
-        A = np.float32(0)
-        for p in range(indptr[i], indptr[i + 1]):
-            A += data[p] * data[p]
-        if A == 0:
-            continue
+    everyone = np.flatnonzero(norms > 1e-30)
+    rows, passes, converged, goal = everyone, 0.0, False, tol
+    while passes < max_iter and not converged:
+        if full := rows is everyone:
+            active[:], sizes[:] = blocks, len(blocks)
+        kernels.sweep(random.permutation(rows), *state, hidden, work)
+        passes += 1 if full else max(len(rows) / len(everyone), 0.05)
+        remaining = violations[rows]
+        worst = float(remaining.max(initial=0))
         if full:
-            for c in range(k):
-                margins[c] = 0
-            for p in range(indptr[i], indptr[i + 1]):
-                j, x = indices[p], data[p]
-                for c in range(k):
-                    margins[c] += x * weights[j, c]
-            size = k
-            for c in range(k):
-                mine[c] = c
-                G[c] = margins[c] + (c != y[i])
-        else:
-            size = sizes[i]
-            for m in range(size):
-                c = mine[m]
-                total = np.float32(0)
-                for p in range(indptr[i], indptr[i + 1]):
-                    total += data[p] * weights[indices[p], c]
-                G[m] = total + (c != y[i])
-        low, high = 1e30, -1e30
-        for m in range(size):
-            high = max(high, G[m])
-            if alpha[mine[m]] < (cost if mine[m] == y[i] else 0):
-                low = min(low, G[m])
-        worst = max(worst, high - low)
-        kept = 0
-        for m in range(size):
-            if G[m] >= low:
-                c = mine[m]
-                mine[kept] = c
-                G[kept] = G[m] + A * ((cost if c == y[i] else 0.0) - alpha[c])
-                kept += 1
-        sizes[i] = kept
-        if high - low < 1e-7:
-            continue
-        level, count = -1e30, kept + 1
-        while True:
-            mass, above = -np.float64(A) * cost, 0
-            for m in range(kept):
-                if G[m] > level:
-                    mass += G[m]
-                    above += 1
-            if above == 0 or above >= count:
-                break
-            level, count = mass / above, above
-        for m in range(kept):
-            c = mine[m]
-            new = np.float32((cost if c == y[i] else 0.0) - max(0.0, G[m] - level) / A)
-            step = new - alpha[c]
-            if step != 0:
-                alpha[c] = new
-                for p in range(indptr[i], indptr[i + 1]):
-                    weights[indices[p], c] += step * data[p]
-    return worst
+            converged, goal = worst < tol, max(tol / 2, worst / 4)
+        # Between full sweeps, work on the rows that still move, until they have improved enough.
+        rows = everyone if worst < goal else rows[remaining > tol / 100]
+
+    del state, shared, weights
+    weights = _zeros(n_features, n_classes)
+    kernels.expand(matrix, dual, weights)
+    return Solution(weights, dual[:, :n_classes], math.ceil(passes), converged)
+
+
+def _make_feasible(dual: np.ndarray, y: np.ndarray, costs: np.ndarray, out: np.ndarray) -> None:
+    """Scale each row down to its new cost, and forget the rows whose label has changed."""
+    if dual.shape != out.shape:
+        raise ValueError(f"The start has {dual.shape} rows and classes, not {out.shape}.")
+    own = np.arange(len(y)), y
+    old = dual[own]
+    new = np.clip(old, 0, costs)
+    np.multiply(dual, (new / np.where(old > 0, old, 1))[:, None], out=out)
+    out[own] = new
+
+
+def _zeros(rows: int, columns: int) -> np.ndarray:
+    """A matrix that starts on a cache line, and has room for one more block after its end."""
+    memory = np.zeros(rows * columns + 2 * LANES, np.float32)
+    skip = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[skip : skip + rows * columns].reshape(rows, columns)
