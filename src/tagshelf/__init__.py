@@ -7,6 +7,12 @@ if TYPE_CHECKING:
     from tagshelf.core.errors import InputError as InputError
     from tagshelf.folksonomy.collection import Collection as Collection
     from tagshelf.formats import read as read
+    from tagshelf.svm.binary import BinarySVM as BinarySVM
+    from tagshelf.svm.binary import TransductiveSVM as TransductiveSVM
+    from tagshelf.svm.multiclass import MulticlassSVM as MulticlassSVM
+    from tagshelf.svm.multiclass import SelfTrainingSVM as SelfTrainingSVM
+    from tagshelf.svm.reductions import OneAgainstAll as OneAgainstAll
+    from tagshelf.svm.reductions import OneAgainstOne as OneAgainstOne
 
 __version__ = "0.1.0"
 
@@ -14,6 +20,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "Collection": "folksonomy.collection",
     "InputError": "core.errors",
+    "BinarySVM": "svm.binary",
+    "MulticlassSVM": "svm.multiclass",
+    "OneAgainstAll": "svm.reductions",
+    "OneAgainstOne": "svm.reductions",
+    "SelfTrainingSVM": "svm.multiclass",
+    "TransductiveSVM": "svm.binary",
     "read": "formats",
 }
 __all__ = list(_HOMES)
