@@ -90,7 +90,7 @@ def solve(
         if full:
             converged, goal = worst < tol, max(tol / 2, worst / 4)
         # Between full sweeps, work on the rows that still move, until they have improved enough.
-        rows = everyone if worst < goal else rows[remaining > tol / 100]
+        rows = everyone if worst < goal else rows[remaining > tol / 10_000]
 
     del state, shared, weights
     weights = _zeros(n_features, n_classes)

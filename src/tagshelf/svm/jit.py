@@ -22,7 +22,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def arrays(X: sp.csr_matrix) -> Arrays:
     """Always the same types, so that each loop compiles once. Unsigned indices are the fastest."""
     return (
-        np.require(X.indptr, np.int64, "CW"),
-        np.require(X.indices, np.int32, "CW").view(np.uint32),
-        np.require(X.data, np.float32, "CW"),
+        np.require(X.indptr, np.int64, ["C", "W"]),
+        np.require(X.indices, np.int32, ["C", "W"]).view(np.uint32),
+        np.require(X.data, np.float32, ["C", "W"]),
     )

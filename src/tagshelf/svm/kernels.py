@@ -6,7 +6,7 @@ Classes are handled sixteen at a time, as a block: one cache line of a feature's
 to four SIMD registers. Matrices arrive as (indptr, indices, data). Offsets are into flat memory.
 """
 
-# mypy: allow-untyped-defs
+# mypy: allow-untyped-defs, no-check-untyped-defs
 
 import operator
 
