@@ -1,0 +1,43 @@
+"""Filling a template to one self-contained HTML page. Everything given to it is escaped."""
+
+import math
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tagshelf import __version__
+from tagshelf.core.files import PathLike, atomic_write
+
+MISSING = "–"
+
+
+def render(template: str, **context: Any) -> str:
+    return _templates().get_template(template).render(context)
+
+
+def write_text(text: str, path: PathLike) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode(errors="replace"))  # a file's name may hold undecodable bytes
+
+
+def number(value: float | None, spec: str = ",.0f") -> str:
+    return MISSING if value is None or math.isnan(value) else format(value, spec).replace("-", "−")
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return number(share, f".{digits}%")
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"number": number, "percent": percent}
+    templates.globals["version"] = __version__
+    return templates
