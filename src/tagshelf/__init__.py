@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tagshelf.core.errors import InputError as InputError
     from tagshelf.folksonomy.collection import Collection as Collection
+    from tagshelf.folksonomy.statistics import statistics as statistics
     from tagshelf.formats import read as read
+    from tagshelf.studies import study as study
     from tagshelf.svm.binary import BinarySVM as BinarySVM
     from tagshelf.svm.binary import TransductiveSVM as TransductiveSVM
     from tagshelf.svm.multiclass import MulticlassSVM as MulticlassSVM
@@ -27,6 +29,8 @@ _HOMES = {
     "SelfTrainingSVM": "svm.multiclass",
     "TransductiveSVM": "svm.binary",
     "read": "formats",
+    "statistics": "folksonomy.statistics",
+    "study": "studies",
 }
 __all__ = list(_HOMES)
 

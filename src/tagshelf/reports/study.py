@@ -1,0 +1,79 @@
+"""A study's folder: its tables, its plots and the report."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tagshelf.core.files import PathLike, check_outputs
+from tagshelf.formats.output import write_table
+from tagshelf.reports.page import render, write_text
+from tagshelf.reports.plots import Axis, Line, Plot, lines
+from tagshelf.studies.outcome import Comparison, Outcome
+
+RESULTS, REPORT = "results.csv", "report.html"
+MOST_TICKS = 10
+
+
+@dataclass(frozen=True)
+class _Section:
+    comparison: Comparison
+    xs: list[Any]
+    cells: dict[str, dict[Any, dict[str, Any]]]  # the summary's rows, by method and x
+    best: dict[Any, float]  # by x
+    plot: Plot
+
+
+def write_study(
+    outcome: Outcome, folder: PathLike, inputs: tuple[PathLike, ...] = ()
+) -> list[Path]:
+    """Write everything into `folder`, but never over `inputs`. Returns the files."""
+    sections = [_section(comparison) for comparison in outcome.comparisons]
+    tables = {RESULTS: outcome.results} | {f"{t.name}.csv": t.rows for t in outcome.tables}
+    texts = {f"{i}-{_slug(s.plot.title)}.svg": str(s.plot.svg) for i, s in enumerate(sections, 1)}
+    texts[REPORT] = render("study.html", outcome=outcome, sections=sections)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths = [Path(folder, name) for name in (*tables, *texts)]
+    check_outputs(paths, inputs)
+    for name, rows in tables.items():
+        write_table(rows, Path(folder, name))
+    for name, text in texts.items():
+        write_text(text, Path(folder, name))
+    return paths
+
+
+def _section(comparison: Comparison) -> _Section:
+    summary, x = comparison.summary().drop_nulls("mean"), comparison.x
+    numeric = summary[x].dtype.is_numeric()
+    xs = summary[x].unique(maintain_order=True).to_list()
+    place = {value: value if numeric else i for i, value in enumerate(xs)}
+    xs.sort(key=place.__getitem__)
+    cells: dict[str, dict[Any, dict[str, Any]]] = {}
+    for row in sorted(summary.iter_rows(named=True), key=lambda row: place[row[x]]):
+        cells.setdefault(row["method"], {})[row[x]] = row
+    cells = {method: cells[method] for method in summary["method"].unique(maintain_order=True)}
+    series = [
+        Line(
+            method,
+            [place[value] for value in rows],
+            [row["mean"] for row in rows.values()],
+            [row["deviation"] or 0 for row in rows.values()] if comparison.unit == "run" else None,
+            reference=method == comparison.baseline,
+        )
+        for method, rows in cells.items()
+    ]
+    across = Axis(
+        comparison.x_label,
+        "log" if comparison.log_x else "linear",
+        ticks=[place[value] for value in xs] if len(xs) <= MOST_TICKS or not numeric else None,
+        names=None if numeric else xs,
+    )
+    plot = lines(comparison.title, series, across, Axis(comparison.measure.capitalize()))
+    best = dict(summary.group_by(x).agg(pl.col("mean").max()).iter_rows())
+    return _Section(comparison, xs, cells, best, plot)
+
+
+def _slug(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:60]
