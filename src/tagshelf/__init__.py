@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from tagshelf.folksonomy.collection import Collection as Collection
     from tagshelf.folksonomy.statistics import statistics as statistics
     from tagshelf.formats import read as read
+    from tagshelf.formats import write_back as write_back
+    from tagshelf.interests.filter import InterestFilter as InterestFilter
     from tagshelf.studies import study as study
     from tagshelf.svm.binary import BinarySVM as BinarySVM
     from tagshelf.svm.binary import TransductiveSVM as TransductiveSVM
@@ -28,7 +30,9 @@ _HOMES = {
     "OneAgainstOne": "svm.reductions",
     "SelfTrainingSVM": "svm.multiclass",
     "TransductiveSVM": "svm.binary",
+    "InterestFilter": "interests.filter",
     "read": "formats",
+    "write_back": "formats",
     "statistics": "folksonomy.statistics",
     "study": "studies",
 }

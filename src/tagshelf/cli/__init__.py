@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 import click
 
 from tagshelf import __version__
+from tagshelf.cli.convert import convert
 from tagshelf.cli.stats import stats
 from tagshelf.cli.study import study
 from tagshelf.core.errors import InputError
 
 COMMANDS: list[click.Command] = [
     stats,
+    convert,
     study,
 ]
 

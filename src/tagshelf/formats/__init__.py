@@ -1,5 +1,18 @@
 """Readers and writers, one module per family of files."""
 
+from tagshelf.formats.advice import no_categories
+from tagshelf.formats.output import check_table, write_table
 from tagshelf.formats.reading import read
+from tagshelf.formats.source import Download
+from tagshelf.formats.writing import check_write_back, write_back, writes_back
 
-__all__ = ["read"]
+__all__ = [
+    "Download",
+    "check_table",
+    "check_write_back",
+    "no_categories",
+    "read",
+    "write_back",
+    "write_table",
+    "writes_back",
+]

@@ -100,7 +100,18 @@ def write_csv(frames: Iterable[pl.DataFrame], file: BinaryIO, separator: str = "
 
 def _write_json_lines(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
     for frame in frames:
-        file.write(frame.write_ndjson().encode())
+        if not frame.select(cs.binary()).width:
+            file.write(frame.write_ndjson().encode())
+            continue
+        # A binary column holds JSON already: an object with keys of its own in each row.
+        members = (
+            f'"{name}":' + pl.col(name).cast(pl.String)
+            if kind == pl.Binary
+            else pl.struct(name).struct.json_encode().str.slice(1).str.head(-1)
+            for name, kind in frame.schema.items()
+        )
+        lines = frame.select("{" + pl.concat_str(members, separator=",") + "}\n").to_series()
+        file.write("".join(lines).encode())
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:

@@ -1,0 +1,26 @@
+"""What to tell someone whose files hold nothing to learn from."""
+
+from tagshelf.folksonomy.collection import Collection
+
+_WHY = {
+    "goodreads": "A Goodreads export never has any; docs/goodreads.md shows how to file one.",
+    "calibre": "If a column of your own holds them, name it, as in --column category=#genre.",
+    "librarything": "Its Dewey and LC columns are empty, or not in the scheme that was asked for.",
+    "netscape": "Folders are the categories, and no link is in one of your own.",
+    "raindrop": "Folders are the categories, and every link is in Unsorted.",
+    "marc": "No record has a usable 082, 092, 050 or 090 that a person gave.",
+    "table": "If a column holds them, name it with --column category=NAME.",
+}
+
+
+def no_categories(collection: Collection) -> str:
+    """The message for a collection in which nothing is filed."""
+    names = ", ".join(source.name for source in collection.sources[:5])
+    formats = dict.fromkeys(source.format.removesuffix("xml") for source in collection.sources)
+    return " ".join(
+        [
+            f"{names}: no resource has a category, so there is nothing to learn from.",
+            "Add a file that has categories, or pass --model with a trained model.",
+            *(_WHY[format] for format in formats if format in _WHY),
+        ]
+    )

@@ -1,0 +1,36 @@
+"""LibraryThing's JSON export. Its tables are a layout in `tables`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.markup import load_json, plain_text, strings
+from tagshelf.formats.records import Reading, Record, from_records
+from tagshelf.formats.source import File
+
+
+def read(file: File, reading: Reading) -> Iterator[Batch]:
+    return from_records(map(_record, load_json(file).values()), file, reading)
+
+
+def _record(book: dict[str, Any]) -> Record:
+    def field(*names: str, joiner: str = " ") -> str:
+        return joiner.join(dict.fromkeys(strings([book.get(name) for name in names])))
+
+    def codes(scheme: str) -> list[str]:
+        # Beside the code is its wording, which would give the label away.
+        filing = book.get(scheme)
+        return strings(filing.get("code") if isinstance(filing, dict) else filing)
+
+    return {
+        "id": field("books_id"),
+        "isbn": field("originalisbn", "isbn", "ean", joiner=", "),
+        "tags": strings(book.get("tags")),
+        "ddc": codes("ddc"),
+        "lcc": codes("lcc"),
+        "time": field("entrydate"),
+        "title": field("title"),
+        "author": field("primaryauthor"),
+        "description": field("subject", joiner="; "),
+        "review": plain_text(field("review")),
+    }

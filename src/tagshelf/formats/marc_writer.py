@@ -1,0 +1,67 @@
+"""MARC with a class number added to each unfiled record, and a field 883 that says who made it."""
+
+import datetime
+from itertools import count
+from typing import BinaryIO
+
+from tagshelf.formats.marc import CLASS_FIELDS, links
+from tagshelf.formats.marc_records import XML_END, XML_START, Field, Marc, records
+from tagshelf.formats.writing import Answer, Answers, Original
+from tagshelf.taxonomy import Scheme
+
+PROCESS = b"tagshelf"
+
+
+def write_marc(
+    out: BinaryIO, originals: list[Original], answers: Answers, scheme: Scheme, xml: bool
+) -> int:
+    placed = 0
+    out.write(XML_START if xml else b"")
+    for file, resources in originals:
+        for number, record in enumerate(records(file), 1):
+            if answer := answers.get(resources.get(number, -1)):
+                _add(record, answer, scheme)
+                placed += 1
+            if not xml:
+                written = record.raw if record.raw and not answer else record.as_iso()
+            else:
+                written = (
+                    record.as_xml((record.raw and file.encoding) or None) if record.fields else None
+                )
+            if not written:
+                problem = "too long for .mrc" if record.fields else "too damaged for MARCXML"
+                fix = (
+                    "Write .xml instead."
+                    if record.fields
+                    else "Write .mrc, which keeps it as it is."
+                )
+                raise file.error(f"the record is {problem}. {fix}", f"record {number:,}")
+            out.write(written)
+    out.write(XML_END if xml else b"")
+    return placed
+
+
+def _add(record: Marc, answer: Answer, scheme: Scheme) -> None:
+    tag = CLASS_FIELDS[scheme.name][0]
+    # An earlier answer of ours in this scheme gives way, with its 883.
+    ours = [f for f in record.fields if f.tag == b"883" and f.values(b"a") == [PROCESS]]
+    for note in ours:
+        if earlier := [f for f in record.fields if f.tag == tag and links(f) & links(note)]:
+            record.fields = [f for f in record.fields if f is not note and f not in earlier]
+    # A second indicator of 4 says that the number is not the Library of Congress's own.
+    marks, number = b" 4", scheme.format(answer.category)
+    if scheme.name == "ddc":
+        marks, number = b"04", number.replace("x", "0")
+    link = b""
+    if answer.confidence is not None:
+        used = {number for field in record.fields for number in links(field)}
+        link = b"\x1f8%d\\p" % next(n for n in count(1) if b"%d" % n not in used)
+        today = datetime.date.today().strftime("%Y%m%d").encode()
+        facts = b"\x1fa%s\x1fc%.3f\x1fd%s" % (PROCESS, answer.confidence, today)
+        _insert(record, Field(b"883", b"0 " + link + facts))
+    _insert(record, Field(tag, marks + link + b"\x1fa" + number.encode()))
+
+
+def _insert(record: Marc, new: Field) -> None:
+    before = (i for i, field in enumerate(record.fields, 1) if field.tag <= new.tag)
+    record.fields.insert(max(before, default=0), new)

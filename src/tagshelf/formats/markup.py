@@ -1,0 +1,107 @@
+"""XML, HTML and JSON as the readers need them: whole, bounded, and with nothing fetched."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from tagshelf.formats.source import AGAIN, MAX_NESTING, File
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+FORBIDDEN = bytes(set(range(32)) - {9, 10, 13})  # in XML, yet common in catalogues
+
+
+def refuse_entities(file: File, start: bytes) -> None:
+    """Entities can blow a file up or pull others in, so none may be declared."""
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+    if b"<!ENTITY" not in start:
+        return
+    try:
+        DefusedXMLParser().feed(_DECLARATION.sub(b"", start))
+    except (DefusedXmlException, ParseError) as error:
+        raise file.error(
+            "it declares XML entities, which are never expanded. Export it without a DOCTYPE."
+        ) from error
+
+
+def elements(file: File, name: str) -> Iterator["Element"]:
+    """Each element of this name in any namespace, forgotten once the next is asked for."""
+    from xml.etree.ElementTree import ParseError, XMLPullParser
+
+    parser: Any = XMLPullParser(("start", "end"))
+    above: list[Element] = []
+    spaced, begun = "}" + name, False
+    try:
+        for i, block in enumerate(file.utf8()):
+            block = (block if i else _DECLARATION.sub(b"", block)).translate(None, FORBIDDEN)
+            if not begun:
+                if i:
+                    raise file.error(f"its first megabytes hold no XML element. {AGAIN}")
+                refuse_entities(file, block)
+            for at in range(0, len(block), 1 << 14):
+                parser.feed(block[at : at + (1 << 14)])
+                for event, element in parser.read_events():
+                    if event == "start":
+                        above.append(element)
+                        begun = True
+                        if len(above) > MAX_NESTING:
+                            raise too_deep(file)
+                    elif above.pop().tag.endswith(spaced) or element.tag == name:
+                        yield element
+                        if above:
+                            above[-1].remove(element)
+        parser.close()
+    except ParseError as error:
+        problem = f"the XML is cut short or damaged ({str(error).split(':')[0]}). {AGAIN}"
+        raise file.error(problem, f"line {error.position[0]:,}") from error
+
+
+def too_deep(file: File) -> Exception:
+    return file.error(f"it is nested more than the limit of {MAX_NESTING} levels deep. {AGAIN}")
+
+
+def load_json(file: File, text: str | None = None, line: int = 1) -> Any:
+    """The file's JSON, or that of `text`, which starts on `line`. Numbers stay as written."""
+    text = file.text() if text is None else text
+    if "\\ud" in text or "\\uD" in text:  # half an emoji, where a site cut a title short
+        text = _ESCAPES.sub(lambda found: "" if found[1] else found[0], text)
+    try:
+        return _JSON.decode(text)
+    except RecursionError:
+        raise too_deep(file) from None
+    except json.JSONDecodeError as error:
+        problem = f"the JSON is cut short or damaged ({error.msg}). {AGAIN}"
+        raise file.error(problem, f"line {line + error.lineno - 1:,}") from error
+
+
+_JSON = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+
+
+def strings(value: Any) -> list[str]:
+    """Every text in a JSON value, be it one, a list, or an object standing in for a list."""
+    if isinstance(value, str):
+        return [value]
+    inner: Iterable[Any] = value.values() if isinstance(value, dict) else value
+    return (
+        [text for item in inner for text in strings(item)] if isinstance(value, dict | list) else []
+    )
+
+
+def plain_text(html: str | None) -> str | None:
+    """The words of a piece of HTML, such as a summary."""
+    if not html or not ("<" in html or "&" in html):
+        return html
+    from html import unescape
+
+    # A tree is not needed, and building one takes quadratic time on deeply nested tags.
+    html = re.sub(r"(?is)<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", " ", html)
+    html = re.sub(r"(?i)</?(?:a|b|i|u|em|strong|span|code|sub|sup)\b[^<>]*>", "", html)
+    return " ".join(unescape(re.sub(r"</?[A-Za-z][^<>]*>", " ", html)).split())

@@ -1,0 +1,153 @@
+"""Bookmark HTML, as browsers and bookmarking sites export it.
+
+It is scanned rather than parsed into a tree. The format leaves tags open in ways that HTML
+parsers repair differently, and writing it back needs each link's exact place in the text.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import unescape
+
+from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.folders import descend
+from tagshelf.formats.markup import plain_text, too_deep
+from tagshelf.formats.records import Reading, Record, from_records
+from tagshelf.formats.source import AGAIN, MAX_NESTING, File
+from tagshelf.taxonomy import Category, join_path
+
+MARK = "TAGSHELF_CONFIDENCE"  # on a link that a model filed
+_TAG = re.compile(
+    r"""<(?:!--.*?(?:-->|\Z)|(/?(?:a|dt|dd|dl|h3|hr|body|html))\b((?:[^<>=]+|=\s*"[^"]*"|=)*+)>)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))""")
+_ROOT = re.compile(r"(PERSONAL_TOOLBAR|UNFILED_BOOKMARKS)_FOLDER|com\.apple\.ReadingList", re.I)
+_NOT_PAGES = ("place:", "javascript:", "data:")
+
+
+@dataclass(slots=True)
+class Link:
+    attributes: dict[str, str]
+    category: Category
+    start: int  # the link with its note is text[start:end]
+    opened: int  # just past its <A ...>
+    end: int = 0
+    title: str = ""
+    note: str = ""
+
+
+@dataclass
+class Bookmarks:
+    links: list[Link] = field(default_factory=list)
+    folder_ends: dict[Category, int] = field(default_factory=dict)  # where to add to each
+    body: tuple[int, int] | None = None  # what the outermost list holds
+
+
+def scan(file: File, text: str) -> Bookmarks:
+    found = Bookmarks()
+    lists: list[tuple[Category, bool]] = []  # those open, and whether each is a folder of its own
+    folder: Category | None = None  # named, and not opened yet
+    link: Link | None = None
+    item = note = first = None  # where the open <DT>, the open <DD> and the body start
+    previous, last = None, 0
+    for tag in _TAG.finditer(text):
+        if not (name := (tag[1] or "").lower()):
+            continue
+        path = lists[-1][0] if lists else ()
+        if previous and previous[1].lower() == "h3":
+            label = (
+                "" if _ROOT.search(previous[2]) else _decoded(text[previous.end() : tag.start()])
+            )
+            folder = descend(path, label)
+        elif link and previous and previous.end() == link.opened:
+            link.title = _decoded(text[link.opened : tag.start()])
+        previous = tag
+        if name in ("/a", "/h3", "/dt", "/dd", "html", "body"):
+            continue
+        if name == "a" and note is not None and "add_date" not in tag[2].lower():
+            continue  # a link inside a note
+        if name == "dd":
+            note = tag.end()
+            continue
+        if link:
+            _close(link, text, note, tag.start())
+        link = note = None
+        if item is not None and name not in ("a", "h3") and text[item + 4 : tag.start()].strip():
+            raise _damaged(file, text, item, "this entry is neither a link nor a folder")
+        start, item = tag.start() if item is None else item, tag.start() if name == "dt" else None
+        if first is None and name in ("dl", "dt", "a", "h3"):
+            first = tag.end() if name == "dl" else start
+        if name == "a":
+            found.links.append(link := Link(_attributes(tag[2]), path, start, tag.end()))
+            folder = None
+        elif name == "dl":
+            lists.append((path if folder is None else folder, folder is not None))
+            folder = None
+            if len(lists) > MAX_NESTING:
+                raise too_deep(file)
+        elif name == "/dl" and lists:
+            (category, own), folder = lists.pop(), None
+            if not lists:  # Safari has no outermost list
+                last = tag.end() if own else tag.start()
+            if own and category and (not lists or lists[-1][0] != category):
+                found.folder_ends.setdefault(category, tag.start())
+        elif name in ("/body", "/html") and not lists and found.links[-1:]:
+            last = max(last, found.links[-1].end)
+    if lists or link or item is not None or folder is not None:
+        raise _damaged(file, text, len(text), "the file ends before its last </DL>")
+    found.body = None if first is None else (first, max(first, last))
+    return found
+
+
+def _close(link: Link, text: str, note: int | None, end: int) -> None:
+    link.end = link.start + len(text[link.start : end].rstrip())
+    if note is not None:
+        link.note = plain_text(text[note:end]) or ""
+
+
+def _damaged(file: File, text: str, at: int, problem: str) -> Exception:
+    line = text.count("\n", 0, at) + 1
+    return file.error(f"{problem}, so it is cut short or damaged. {AGAIN}", f"line {line:,}")
+
+
+def _attributes(markup: str) -> dict[str, str]:
+    pairs = _ATTRIBUTE.findall(markup)
+    return {name.lower(): _decoded(a or b or c) for name, a, b, c in pairs}
+
+
+def _decoded(text: str) -> str:
+    """Only whole references count: the `&copy=1` in an address is not a copyright sign."""
+    return re.sub(r"&#?\w{1,32};", lambda found: unescape(found[0]), text) if "&" in text else text
+
+
+def _record(attributes: dict[str, str], title: str) -> Record:
+    url = attributes.get("href", "").strip()
+    if not url or url.lower().startswith(_NOT_PAGES):
+        return {"skip": "not a page" if url else "no address"}
+    tags = attributes.get("tags", "").split(",")
+    return {
+        "url": url,
+        "title": None if title == url else title,
+        "tags": [tag for tag in tags if tag != "linkding:bookmarks.archived"],
+        "time": (attributes.get("add_date") or attributes.get("time_added") or "").lstrip("0"),
+    }
+
+
+def read(file: File, reading: Reading) -> Iterator[Batch]:
+    def records() -> Iterator[Record]:
+        for link in scan(file, file.text()).links:
+            filing = "machine" if MARK.lower() in link.attributes else "category"
+            folder = [join_path(link.category)] if link.category else None
+            yield _record(link.attributes, link.title) | {filing: folder, "notes": link.note}
+
+    return from_records(records(), file, reading)
+
+
+def read_pocket(file: File, reading: Reading) -> Iterator[Batch]:
+    """Pocket's old export is an ordinary page with a list of links."""
+    text = file.text()
+    if "</html" not in text[-200:].lower():
+        raise _damaged(file, text, len(text), "the file ends before </html>")
+    records = (_record(link.attributes, link.title) for link in scan(file, text).links)
+    return from_records(records, file, reading)

@@ -1,0 +1,140 @@
+"""Bookmark HTML with the unfiled links moved into folders. All other text stays as it was."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape
+from typing import BinaryIO
+
+import numpy as np
+
+from tagshelf.folksonomy.collection import Collection
+from tagshelf.formats.conversion import tag_lists
+from tagshelf.formats.netscape import MARK, scan
+from tagshelf.formats.source import File
+from tagshelf.formats.writing import Answer, Answers, Original
+from tagshelf.taxonomy import Category, Paths, Scheme, Vocabulary
+
+_CHARSET = '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">\n'
+_EMPTY = (
+    f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n{_CHARSET}"
+    "<TITLE>Bookmarks</TITLE>\n<H1>Bookmarks</H1>\n<DL><p>\n</DL><p>\n"
+)
+_MARKED = re.compile(rf'\s+{MARK}="[^"]*"', re.IGNORECASE)
+
+
+def write_bookmarks(
+    out: BinaryIO,
+    collection: Collection,
+    originals: list[Original],
+    answers: Answers,
+    scheme: Scheme,
+) -> int:
+    text, resources = _joined(originals)
+    found = scan(File("the joined bookmark files", b""), text)
+    arrivals: dict[Category, list[str]] = defaultdict(list)
+    edits, placed = [], 0  # (start, end, what goes there)
+    for link, resource in zip(found.links, resources, strict=True):
+        answer = answers.get(resource)
+        if answer and (not link.category or MARK.lower() in link.attributes):
+            opening = _MARKED.sub("", text[link.start : link.opened - 1]) + _mark(answer)
+            opening = opening if opening[:3].upper() == "<DT" else f"<DT>{opening}"
+            arrivals[_folder(answer.category, scheme)].append(
+                opening + text[link.opened - 1 : link.end]
+            )
+            before = text[max(0, link.start - 200) : link.start]
+            edits.append((link.start - len(before) + len(before.rstrip()), link.end, ""))
+            placed += 1
+    for category, entry, answered in _other_links(collection, set(resources), answers):
+        arrivals[_folder(category, scheme)].append(entry)
+        placed += answered
+
+    ends = found.folder_ends | {(): found.body[1] if found.body else len(text)}
+    homes: dict[Category, list[Category]] = defaultdict(list)  # the deepest folder that exists
+    for path in sorted(arrivals):
+        homes[next(path[:n] for n in range(len(path), -1, -1) if path[:n] in ends)].append(path)
+    newline = "\r\n" if "\r\n" in text[:1000] else "\n"
+    for home, paths in homes.items():
+        before = text[max(0, ends[home] - 200) : ends[home]]
+        indent = before[len(before.rstrip(" \t")) :]
+        added = "".join(f"    {line}{newline}{indent}" for line in _lines(home, paths, arrivals))
+        edits.append((ends[home], ends[home], added))
+    done = 0
+    for start, end, added in sorted(edits):
+        out.write((text[done:start] + added).encode())
+        done = end
+    out.write(text[done:].encode())
+    return placed
+
+
+def _joined(originals: list[Original]) -> tuple[str, list[int]]:
+    """The first file with the others' contents added, and each link's resource or -1."""
+    pieces, ending, resources = [], "", []
+    for file, numbered in originals:
+        found = scan(file, text := file.text())
+        resources += [numbered.get(i + 1, -1) for i in range(len(found.links))]
+        start, end = found.body or (0, 0)
+        if not pieces:  # whatever the original's encoding, this one is UTF-8
+            head, declared = re.subn(r"(?i)(charset=[\"']?)[\w-]+", r"\1UTF-8", text[:start])
+            if not declared and not text.isascii():
+                head = re.sub(r"(?i)\A(\s*<!DOCTYPE[^>]*>\s*)?", rf"\g<0>{_CHARSET}", head, count=1)
+            pieces, ending = [head], text[end:]
+        pieces.append(text[start:end])
+    return "".join(pieces) + ending or _EMPTY, resources
+
+
+def _lines(
+    home: Category, paths: list[Category], arrivals: dict[Category, list[str]]
+) -> Iterator[str]:
+    """The entries of sorted `paths`, inside the folders that they still need below `home`."""
+    here = home
+    for path in [*paths, home]:
+        while path[: len(here)] != here:
+            here = here[:-1]
+            yield "    " * (len(here) - len(home)) + "</DL><p>"
+        for name in path[len(here) :]:
+            indent = "    " * (len(here) - len(home))
+            yield from (f"{indent}<DT><H3>{escape(name)}</H3>", f"{indent}<DL><p>")
+            here = (*here, name)
+        yield from ("    " * (len(here) - len(home)) + entry for entry in arrivals.pop(path, []))
+
+
+def _folder(category: Category, scheme: Scheme) -> Category:
+    if isinstance(scheme, Paths):
+        return category
+    name = scheme.caption if isinstance(scheme, Vocabulary) else scheme.format
+    return tuple(name(category[: level + 1]) for level in range(len(category)))
+
+
+def _mark(answer: Answer | None) -> str:
+    return "" if not answer or answer.confidence is None else f' {MARK}="{answer.confidence:.3f}"'
+
+
+def _other_links(
+    collection: Collection, present: set[int], answers: Answers
+) -> Iterator[tuple[Category, str, bool]]:
+    """Entries for the pages that came from other kinds of file, such as Pocket's."""
+    rows = np.setdiff1d(np.arange(len(collection)), list(present))
+    urls = collection.urls(rows).fill_null(
+        collection.ids.gather(rows).str.extract("^https?://.*", 0)
+    )
+    rows, urls = rows[urls.is_not_null().to_numpy()], urls.drop_nulls()
+    filed = defaultdict(list)
+    for row, category in collection.categories.select("resource", "category").iter_rows():
+        filed[row].append(tuple(category))
+    for row, url, title, note, date, tags in zip(
+        rows.tolist(),
+        urls,
+        collection.text("title", rows),
+        collection.text("notes", rows).fill_null(collection.text("description", rows)),
+        collection.detail("date", rows).dt.epoch("s"),
+        tag_lists(collection, rows)["tags"].list.join(","),
+        strict=True,
+    ):
+        answer = answers.get(row)
+        facts = {"HREF": url, "ADD_DATE": date, "TAGS": tags}
+        opening = "".join(f' {name}="{escape(str(fact))}"' for name, fact in facts.items() if fact)
+        entry = f"<DT><A{opening}{_mark(answer)}>{escape(title or url)}</A>"
+        entry += f"\n<DD>{escape(note)}" if note else ""
+        for category in [answer.category] if answer else filed.get(row, [()]):
+            yield category, entry, answer is not None

@@ -1,0 +1,159 @@
+"""From rows whose columns are named for their roles to the one input model."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+import polars as pl
+
+from tagshelf.folksonomy.batch import MACHINE, TEXT_SOURCES, Batch
+from tagshelf.formats.dates import Dates
+from tagshelf.formats.identity import ROUNDED, Identities
+from tagshelf.formats.source import File
+
+TEXTS = pl.List(pl.String)
+FILINGS = ("category", "ddc", "lcc", "machine")  # the last holds categories that no person gave
+_SCHEMES = ("ddc", "lcc")
+_LISTS = ("tags", *FILINGS)
+_CHUNK = 20_000
+
+Record = dict[str, Any]  # role to value; or {"skip": why}
+
+
+@dataclass
+class Reading:
+    """What the readers of one call share."""
+
+    files: list[File]
+    columns: Mapping[str, str]  # the user's, role to name
+    format: str | None = None  # the user's
+    identities: Identities = field(default_factory=Identities)
+    seen_columns: dict[str, None] = field(default_factory=dict)
+
+
+def from_records(
+    records: Iterable[Record], file: File, reading: Reading, personal: bool = True
+) -> Iterator[Batch]:
+    """An export's batches. `tags` and the categories are lists, and the other roles text."""
+    batches, stream, done = Batches(file, reading, personal), iter(records), 0
+    while chunk := list(islice(stream, _CHUNK)):
+        roles = dict.fromkeys(role for record in chunk for role in record)
+        rows = pl.DataFrame(
+            pl.Series(role, [r.get(role) for r in chunk], TEXTS if role in _LISTS else pl.String)
+            for role in roles
+        )
+        rows = rows.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+        yield batches(rows.with_row_index("record", done + 1))
+        done += len(chunk)
+
+
+class Batches:
+    """Makes the batches of one file.
+
+    Rows may have `resource` (an exact name), `id` (the source's own), `isbn`, `doi`, `url`, `key`,
+    `record`, `skip` (a reason), `user`, `tag` or `tags`, `count`, `time`, `fold`, the `FILINGS` and
+    the text sources.
+    """
+
+    def __init__(self, file: File, reading: Reading, personal: bool = False) -> None:
+        self.file, self.identities, self.personal = file, reading.identities, personal
+        self.dates = Dates()
+
+    def __call__(self, rows: pl.DataFrame) -> Batch:
+        batch = Batch(personal=self.personal)
+        if "skip" in rows:
+            batch.skipped = Counter(dict(rows["skip"].drop_nulls().value_counts().rows()))
+            rows = rows.filter(pl.col("skip").is_null())
+        batch.records = rows.height
+        if rows.is_empty():
+            return batch
+        if "time" in rows and not rows["time"].dtype.is_temporal():
+            rows = rows.with_columns(time=self._times(rows["time"]))
+        rows = self._named(rows) if "resource" in rows else self._keyed(rows)
+        if self.personal and "user" not in rows:
+            rows = rows.with_columns(user=pl.lit(self.file.user))
+        batch.assignments = _assignments(rows)
+        if "tag" in rows or ("user" in rows and not self.personal):  # a row is not a resource
+            rows = rows.drop("tag", "tags", "user", "time", "count", "record", strict=False)
+            if rows.width == 1:
+                return batch
+            rows = rows.unique()
+        batch.resources = rows.rename({"time": "date"}, strict=False)
+        batch.categories = _categories(rows)
+        if sources := [source for source in TEXT_SOURCES if source in rows]:
+            texts = (rows.select("resource", source=pl.lit(name), text=name) for name in sources)
+            batch.texts = pl.concat(texts).drop_nulls()
+        return batch
+
+    def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.drop("record", strict=False)
+        if "key" in rows:
+            return rows.with_columns(id="resource", resource=pl.coalesce("key", "resource"))
+        if keyed := [name for name in ("isbn", "doi", "url") if name in rows]:
+            pairs = rows.select("resource", *keyed).unique()
+            keys = self.identities.keys(pairs, self.file.name)
+            self.identities.link(pairs["resource"], keys, self.file.name)
+            return rows.with_columns(id="resource")
+        return rows
+
+    def _keyed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        keys = self.identities.keys(rows, self.file.name)
+        given = pl.coalesce(*(n for n in ("url", "doi", "isbn") if n in rows), pl.lit(None, str))
+        given = pl.when(~given.str.contains(ROUNDED)).then(given)
+        if not self.personal and "id" not in rows:  # such as an ASIN among ISBNs
+            keys = keys.fill_null(rows.with_columns(given=given)["given"])
+        place = f"{PurePath(self.file.name).name}#" + pl.col("record").cast(pl.String)
+        own, title = (_column(rows, *names) for names in (("id", "url"), ("title", "text")))
+        if len(keyless := keys.is_null().arg_true()):
+            made = self.identities.own_keys(self.file.format, own[keyless], title[keyless])
+            keys = keys.scatter(keyless, made)
+        return rows.with_columns(
+            resource=keys,
+            id=pl.coalesce(_column(rows, "id"), given, place),
+            file=pl.lit(self.file.name),
+        )
+
+    def _times(self, cells: pl.Series) -> pl.Series:
+        times = self.dates(cells)
+        if times.null_count() > cells.null_count():
+            example = cells.filter(times.is_null()).drop_nulls()[0]
+            self.file.remark(f"unclear dates, such as {example!r}, are left out. Use 2024-01-31.")
+        return times
+
+
+def _column(rows: pl.DataFrame, *names: str) -> pl.Series:
+    nothing = pl.repeat(None, pl.len(), dtype=pl.String)
+    return rows.select(pl.coalesce(*(name for name in names if name in rows), nothing)).to_series()
+
+
+def _assignments(rows: pl.DataFrame) -> pl.DataFrame | None:
+    given = [name for name in ("resource", "user", "tag", "time", "count") if name in rows]
+    if "tag" in rows or "tags" not in rows:
+        return rows.select(given) if {"tag", "user"} & set(given) else None
+    lists = ["tag", "count"] if "counts" in rows else ["tag"]
+    rows = rows.with_columns(tag="tags", **({"count": "counts"} if "counts" in rows else {}))
+    rows = rows.select(*dict.fromkeys(given + lists)).explode(lists, empty_as_null=True)
+    rows = rows.with_columns(pl.col("tag").str.strip_chars().replace("", None))
+    if "count" in lists:
+        rows = rows.filter(pl.col("count").fill_null(1) > 0)
+    return rows if "user" in rows else rows.drop_nulls("tag")
+
+
+def _categories(rows: pl.DataFrame) -> pl.DataFrame | None:
+    scheme = pl.lit(_column(rows, "scheme"))
+    stated = scheme.is_in(_SCHEMES)
+    pieces = [
+        rows.select(
+            "resource",
+            category=pl.col(role),
+            scheme=pl.lit(role) if role in _SCHEMES else pl.when(stated).then(scheme),
+            origin=pl.lit(MACHINE) if role == "machine" else _column(rows, "origin"),
+        )
+        for role in FILINGS
+        if role in rows
+    ]
+    pieces = [p.explode("category") if p["category"].dtype == TEXTS else p for p in pieces]
+    return pl.concat(pieces).drop_nulls("category") if pieces else None

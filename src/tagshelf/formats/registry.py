@@ -1,0 +1,71 @@
+"""The formats, and how each is told from its first bytes. To add one: a module and a line here."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+
+from tagshelf.core.errors import InputError
+from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.records import Reading
+from tagshelf.formats.source import File
+from tagshelf.formats.tables import CONTAINERS
+from tagshelf.formats.tables.layouts import LAYOUTS
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    reader: str  # "module.function", imported on first use; it may also use `file.path`
+    sign: str | bytes  # a pattern for the start of the file's text, or of its bytes
+    may_be_empty: bool = False
+
+    def fits(self, file: File) -> bool:
+        if isinstance(self.sign, bytes):
+            return bool(re.match(self.sign, file.head, re.DOTALL))
+        return bool(re.match(self.sign, file.start, re.DOTALL | re.IGNORECASE))
+
+    def read(self, file: File, reading: Reading) -> Iterator[Batch]:
+        module, function = self.reader.rsplit(".", 1)
+        yield from getattr(import_module(f"tagshelf.formats.{module}"), function)(file, reading)
+
+
+_ROOT = r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:[\w.-]+:)?"
+VOCABULARY = (
+    r"(?:#[^\n]*\n|\s)*+(?:@prefix|@base|PREFIX|BASE)\s+\S*\s*<"
+    r"|<\w+:[^\s<>]+>[ \t]+[^\s]|uri[,;\t](?:notation|label)"
+    rf"|{_ROOT}RDF\b.*skos/core"
+)
+
+# The first that fits is taken.
+FORMATS = [
+    Format("marc", "marc.read", rb"(?:\xef\xbb\xbf|\s)*[\d ]{5}[^\n]{19}(?:\w{3}\d{9})+\x1e"),
+    Format("feed", "feeds.read", rf"{_ROOT}(?:rss|feed|RDF\b.*<(?:\w+:)?channel)\b", True),
+    Format("vocabulary", "vocabularies.refuse", VOCABULARY),
+    Format("marcxml", "marc.read", r"<.*(?:MARC21/slim|<(?:\w+:)?(?:leader|datafield)\b)"),
+    Format("pinboard", "pinboard.read", rf"{_ROOT}posts\b"),
+    Format("netscape", "netscape.read", r"(?=<).*?(?:NETSCAPE-Bookmark|<DT>\s*<(?:A|H3)\b)"),
+    Format("pocket", "netscape.read_pocket", r"<.*(?:<title>Pocket Export|\stime_added=)"),
+    Format("feed", "feeds.read", r'\{(?=.*"version"\s*:\s*"https?:[\\/]+jsonfeed\.org)', True),
+    Format("pinboard", "pinboard.read", r'\[\s*\{(?=.*"href"\s*:)(?=.*"(?:extended|toread)"\s*:)'),
+    Format("pinboard", "pinboard.read", r'\[\s*\{(?=.*"u"\s*:)(?=.*"d"\s*:)(?=.*"t"\s*:)'),
+    Format("librarything", "librarything.read", r'\{\s*"\d+"\s*:\s*\{.*"books_id"\s*:'),
+    Format("ris", "references.read_ris", r"(?:[^\r\n\"]*(?:\r\n?|\n)){0,20}?TY  ?- "),
+    Format("bibtex", "references.read_bibtex", r'(?:[^\r\n"]*(?:\r\n?|\n)\s*+){0,50}?@\w+\s*[{(]'),
+    Format("annif", "annif.read", r"[^\t\n]*\t *<\w+:[^\s<>]+>(?: +<\w+:[^\s<>]+>)* *(?:[\r\n]|$)"),
+    Format("table", "tables.read", r""),
+]
+
+
+def recognise(file: File, name: str | None) -> Format:
+    """The file's format. `name`, if the user gave one, narrows the choice."""
+    tables = [*CONTAINERS, *(layout.name for layout in LAYOUTS)]
+    formats = [
+        f for f in FORMATS if name in (None, f.name) or (f is FORMATS[-1] and name in tables)
+    ]
+    if not formats:
+        names = sorted({*tables, *(format.name for format in FORMATS)} - {"vocabulary"})
+        raise InputError(f"--format {name}: unknown. The formats: {', '.join(names)}.")
+    if not file.head:  # a data frame
+        return FORMATS[-1]
+    return next((format for format in formats if format.fits(file)), formats[0])

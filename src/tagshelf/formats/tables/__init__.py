@@ -1,0 +1,138 @@
+"""Tables in any container, read as a known export or by their column names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.records import FILINGS, Batches, Reading
+from tagshelf.formats.source import File, Unrecognised
+from tagshelf.formats.tables import cells, containers, delimited
+from tagshelf.formats.tables.columns import KNOWN, chosen, simplify
+from tagshelf.formats.tables.containers import Frames
+from tagshelf.formats.tables.layouts import LAYOUTS, SIGNS, Layout
+from tagshelf.formats.tables.plain import Columns, Plain, tag_names
+
+CONTAINERS = ("csv", "tsv", "xlsx", "parquet", "jsonl", "json")
+
+
+def read(file: File, reading: Reading) -> Iterator[Batch]:
+    tables, passed = list(_tables(file, reading)), []
+    for sheet, frames in tables:
+        try:
+            yield from _batches(file, reading, frames)
+        except Unrecognised as error:
+            passed.append(error)
+            if len(passed) == len(tables):
+                raise passed[0] from None
+            file.remark(f"the sheet {sheet!r} was not read: its columns are not known.")
+
+
+def _tables(file: File, reading: Reading) -> Iterator[tuple[str, Frames]]:
+    known = KNOWN | SIGNS | {simplify(name) for name in reading.columns.values() if name}
+    kind = reading.format if reading.format in CONTAINERS else _container(file)
+    if kind == "xlsx":
+        yield from containers.sheets(file, known)
+    elif kind == "frame":
+        yield "", containers.data_frame(file.origin)
+    elif kind in ("csv", "tsv"):
+        file.stray_bytes = "\tdewey wording" in file.start[:4096].lower()  # LibraryThing's
+        yield "", delimited.frames(file, known)
+    else:
+        readers = {"parquet": containers.parquet, "jsonl": containers.json_lines}
+        yield "", readers.get(kind or "", containers.json_list)(file)
+
+
+def _container(file: File) -> str:
+    if not isinstance(file.origin, Path | bytes):
+        return "frame"
+    if file.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return "xlsx"
+    if file.head.startswith(b"PAR1"):
+        return "parquet"
+    if re.match(r'\{[ \t]*"[^\r\n]*\}[ \t\r]*\n\s*\S', file.start) or (
+        file.start.startswith("{") and re.search(r"(?i)\.(jsonl|ndjson)(\.gz)?$", file.name)
+    ):
+        return "jsonl"
+    if re.match(r'\{\s*["}]|\[\s*[\[{\]"]', file.start):
+        return "json"
+    sample = file.start[:2048]
+    if sample.startswith(("<", "%PDF")) or len(re.findall(r"[\x01-\x08\x0e-\x1a]", sample)) > 16:
+        raise Unrecognised(
+            f"{file.name} is not a table, nor an export that tagshelf knows. Export the data as "
+            "CSV, or name the format with --format."
+        )
+    return "csv"
+
+
+def _batches(file: File, reading: Reading, frames: Frames) -> Iterator[Batch]:
+    if (first := next(frames, None)) is None or not first[1].width:
+        return
+    names = {simplify(name) for name in first[1].columns}
+    fitting = (layout for layout in LAYOUTS if layout.fits(names) and reading.format != "table")
+    layout = next((layout for layout in LAYOUTS if layout.name == reading.format), None)
+    layout = layout or next(fitting, None)
+    frames, naming = chain([first], frames), tag_names(first[1]) is not None
+    del first
+    file.format = layout.name if layout else "tag names" if naming else "table"
+    plain = Plain(file, reading, lambda: _find_tag_names(file, reading))
+    export = _Export(file, reading, layout) if layout else None
+    for row, frame in frames:
+        reading.seen_columns |= dict.fromkeys(frame.columns)
+        record = pl.int_range(row, row + frame.height, eager=True)
+        if all(column.has_nulls() for column in frame):
+            filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+            frame, record = frame.filter(filled), record.filter(filled)
+        footer = int(_ends_in_footer(frame))
+        if footer:
+            frame, record = frame.head(-1), record.head(-1)
+        batch = Batch(records=frame.height) if naming else (export or plain)(frame, record)
+        batch.skipped["a row of totals"] += footer
+        yield batch
+
+
+def _ends_in_footer(frame: pl.DataFrame) -> bool:
+    if frame.height < 2 or frame.width < 2:
+        return False
+    row = "\t".join(str(cell) for cell in frame.row(-1) if cell is not None)
+    return bool(re.fullmatch(r"(?:(?:Grand )?Totals?|TOTALS?|Sum):?(?:\t[\d.,]*)*|```", row))
+
+
+def _find_tag_names(asking: File, reading: Reading) -> pl.DataFrame | None:
+    for file in reading.files:
+        if file is not asking and re.search(
+            r"(?i)tag_?id|\bid\W+value", file.start[:200] or "tagid"
+        ):
+            for _, frames in _tables(replace(file, remarks=[]), reading):
+                found = (tag_names(frame) for _, frame in frames)
+                if (first := next(found, None)) is not None:
+                    return pl.concat([first, *found]).unique("id", keep="first")  # type: ignore[type-var]
+    return None
+
+
+class _Export:
+    """Turns the frames of a known export into batches."""
+
+    def __init__(self, file: File, reading: Reading, layout: Layout) -> None:
+        self.file, self.layout, self.choices = file, layout, reading.columns
+        self.columns, self.batches = Columns(file), Batches(file, reading, layout.personal)
+
+    def __call__(self, frame: pl.DataFrame, record: pl.Series) -> Batch:
+        roles = chosen(frame.columns, self.choices)
+        # A column that the user made the category must not also be a feature.
+        labels = {name for role, name in roles.items() if role.startswith("categor")}
+        have = {simplify(c.name): c for c in reversed(frame.get_columns()) if c.name not in labels}
+
+        def cell(*names: str) -> pl.Expr:
+            given = [cells.text(have[name]) for name in names if name in have]
+            return pl.coalesce(*given, pl.repeat(None, frame.height, dtype=pl.String, eager=True))
+
+        rows = frame.select(**self.layout.roles(cell), record=record)
+        overruled = [role for role, name in self.choices.items() if not name]
+        rows = rows.drop(*overruled, *(FILINGS if labels else ()), strict=False)
+        given = self.columns(frame, {"id" if r == "resource" else r: n for r, n in roles.items()})
+        return self.batches(rows.with_columns(**given))

@@ -1,0 +1,75 @@
+"""What one cell may hold: a text, or a list in any of the ways that people write one."""
+
+import ast
+import json
+from typing import Any
+
+import polars as pl
+
+from tagshelf.formats.records import TEXTS
+
+_SERIALISED = r"""(?s)^(\[\s*(["'{\d].*)?\]|\{\s*(["'].*)?\})$"""
+
+
+def text(cells: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String:
+        return cells
+    if cells.dtype.is_nested():
+        return listed(cells, None)[0].list.join("; ")
+    # Ids turn into floats in a pandas column that has a gap.
+    written = cells.cast(pl.String)
+    return written.str.strip_suffix(".0") if cells.dtype.is_float() else written
+
+
+def find_separator(cells: pl.Series) -> str | None:
+    """What parts the items in a column of lists: the mark that most cells have."""
+    if cells.dtype != pl.String:
+        return None
+    cells = cells.filter(~cells.str.contains(_SERIALISED))
+    uses = {mark: cells.str.contains(mark, literal=True).sum() for mark in "|;\n，、,"}
+    if any(uses.values()):
+        return max(uses, key=uses.__getitem__)
+    wordy = (cells.str.count_matches(" ") > 1).sum()
+    return " " if len(cells) >= 20 and wordy * 2 > len(cells) else None
+
+
+def listed(cells: pl.Series, separator: str | None) -> tuple[pl.Series, pl.Series | None]:
+    """Each cell's items, and their counts if any cell maps items to counts."""
+    if isinstance(cells.dtype, pl.List | pl.Array) and not cells.dtype.inner.is_nested():
+        return cells.cast(TEXTS), None
+    if cells.dtype.is_nested():
+        cells = pl.Series(
+            [(v and json.dumps(v, default=str)) or None for v in cells.to_list()], dtype=str
+        )
+    cells = text(cells)
+    split = cells.str.split(separator or "\0")
+    serialised = cells.str.contains(_SERIALISED)
+    if not serialised.any():
+        return split, None
+    items: list[list[str] | None] = []
+    counts: list[list[str | None] | None] = []
+    for cell, parts, packed in zip(cells, split.to_list(), serialised, strict=True):
+        pairs = _unpack(cell) if packed else None
+        items.append(parts if pairs is None else [str(item) for item in pairs])
+        numbers = [None if n is None else str(n) for n in pairs.values()] if pairs else None
+        counts.append(numbers or (items[-1] and [None] * len(items[-1] or ())))
+    counted = pl.Series(counts, dtype=TEXTS)
+    return pl.Series(items, dtype=TEXTS), counted if counted.explode().count() else None
+
+
+def _unpack(cell: str) -> dict[Any, Any] | None:
+    """Item to count, from JSON or from Python's way of printing a list."""
+    try:
+        value = ast.literal_eval(cell) if cell[1:2] == "'" else json.loads(cell)
+        if isinstance(value, dict):
+            return {item: n for item, n in value.items() if n is not None}
+        return dict(_counted(item) for item in value if item is not None)
+    except (ValueError, SyntaxError, TypeError, LookupError, RecursionError, MemoryError):
+        return None
+
+
+def _counted(item: Any) -> tuple[Any, Any]:
+    if not isinstance(item, dict):
+        return item, None
+    name = [item[key] for key in ("tag", "name", "key", "label", "uri") if key in item][0]  # noqa: RUF015
+    return name, item.get("count", item.get("value"))

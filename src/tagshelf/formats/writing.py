@@ -1,0 +1,94 @@
+"""Writing answers back into the kind of file that the user's own tools import."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from tagshelf.core.errors import InputError
+from tagshelf.core.files import PathLike, atomic_write, check_outputs
+from tagshelf.folksonomy.collection import Collection
+from tagshelf.formats.reading import Opened
+from tagshelf.formats.source import File
+from tagshelf.taxonomy import LCC, Category, Dewey, Paths, Scheme
+
+BOOKMARKS, MARC, MARCXML = (".html", ".htm"), (".mrc", ".marc"), (".xml", ".marcxml")
+_INSTEAD = "Write a table instead, such as filed.csv."
+
+
+class Answer(NamedTuple):
+    category: Category
+    confidence: float | None  # None where a person decided
+
+
+Answers = dict[int, Answer]  # by resource
+Original = tuple[File, dict[int, int]]  # with each record's resource
+
+
+def writes_back(path: PathLike) -> bool:
+    """Whether the name asks for bookmark HTML or MARC, rather than a table."""
+    return Path(path).suffix.lower() in (*BOOKMARKS, *MARC, *MARCXML)
+
+
+def check_write_back(collection: Collection, path: PathLike, scheme: Scheme | None = None) -> None:
+    """Refuse, before any training, what `write_back` could not do."""
+    scheme = scheme or collection.scheme
+    if not writes_back(path):
+        raise InputError(f"{path}: only .html, .mrc and .xml files are written back. {_INSTEAD}")
+    originals = _originals(collection, path)
+    check_outputs([path], [file.origin for file, _ in originals if isinstance(file.origin, Path)])
+    if Path(path).suffix.lower() not in BOOKMARKS:
+        if not originals:
+            raise InputError(f"{path}: MARC is written only when MARC was read. {_INSTEAD}")
+        if not isinstance(scheme, Dewey | LCC):
+            raise InputError(
+                f"{path}: MARC takes Dewey or LCC numbers, and these categories are "
+                f"{scheme.title}. Pass --scheme ddc or --scheme lcc. Or {_INSTEAD.lower()}"
+            )
+    elif not (collection.records["url"].count() or collection.ids.str.contains("^https?://").any()):
+        raise InputError(
+            f"{path}: a bookmark file needs web addresses, and none was read. {_INSTEAD}"
+        )
+    elif isinstance(scheme, Paths) and collection.depth and len(collection.filed) and not originals:
+        raise InputError(f"{path}: --depth would cut your own folders short. Leave it out.")
+
+
+def write_back(
+    collection: Collection, suggestions: pl.DataFrame, path: PathLike, scheme: Scheme | None = None
+) -> int:
+    """Write the user's records with the suggestions in place. Returns how many were placed.
+
+    `suggestions` has `key`, `category` (a cell, or empty) and `confidence`. A null confidence
+    means that a person decided, and that answer is not marked as machine-made.
+    """
+    scheme = scheme or collection.scheme
+    check_write_back(collection, path, scheme)
+    given = suggestions.select("key", "category", "confidence").filter(pl.col("category") != "")
+    given = given.join(collection.keys.to_frame("key").with_row_index("row"), "key")
+    filed = set(collection.filed.tolist())
+    answers = {
+        row: Answer(category, confidence)
+        for _, cell, confidence, row in given.iter_rows()
+        if (category := scheme.parse(cell)) and (confidence is None or row not in filed)
+    }
+    originals, suffix = _originals(collection, path), Path(path).suffix.lower()
+    for original, _ in originals:
+        if original.stamp != original.stamp_now():
+            raise original.error("it changed after it was read. Run the command again.")
+    with atomic_write(path) as file:
+        if suffix in BOOKMARKS:
+            from tagshelf.formats.netscape_writer import write_bookmarks
+
+            return write_bookmarks(file, collection, originals, answers, scheme)
+        from tagshelf.formats.marc_writer import write_marc
+
+        return write_marc(file, originals, answers, scheme, xml=suffix in MARCXML)
+
+
+def _originals(collection: Collection, path: PathLike) -> list[Original]:
+    formats = ["netscape"] if Path(path).suffix.lower() in BOOKMARKS else ["marc", "marcxml"]
+    return [
+        (s.file, dict(collection.records.filter(file=s.name).select("record", "resource").rows()))
+        for s in collection.sources
+        if isinstance(s, Opened) and s.file and s.format in formats
+    ]
