@@ -31,7 +31,8 @@ class Format:
 
 
 _ROOT = r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:[\w.-]+:)?"
-VOCABULARY = (
+_PREAMBLE = r'(?>(?:%[^\r\n]*\s+)+|[^\r\n"]*+[\r\n]\s*){0,50}?'  # free text, but no CSV
+_VOCABULARY = (
     r"(?:#[^\n]*\n|\s)*+(?:@prefix|@base|PREFIX|BASE)\s+\S*\s*<"
     r"|<\w+:[^\s<>]+>[ \t]+[^\s]|uri[,;\t](?:notation|label)"
     rf"|{_ROOT}RDF\b.*skos/core"
@@ -41,7 +42,7 @@ VOCABULARY = (
 FORMATS = [
     Format("marc", "marc.read", rb"(?:\xef\xbb\xbf|\s)*[\d ]{5}[^\n]{19}(?:\w{3}\d{9})+\x1e"),
     Format("feed", "feeds.read", rf"{_ROOT}(?:rss|feed|RDF\b.*<(?:\w+:)?channel)\b", True),
-    Format("vocabulary", "vocabularies.refuse", VOCABULARY),
+    Format("vocabulary", "vocabularies.refuse", _VOCABULARY),
     Format("marcxml", "marc.read", r"<.*(?:MARC21/slim|<(?:\w+:)?(?:leader|datafield)\b)"),
     Format("pinboard", "pinboard.read", rf"{_ROOT}posts\b"),
     Format("netscape", "netscape.read", r"(?=<).*?(?:NETSCAPE-Bookmark|<DT>\s*<(?:A|H3)\b)"),
@@ -50,8 +51,8 @@ FORMATS = [
     Format("pinboard", "pinboard.read", r'\[\s*\{(?=.*"href"\s*:)(?=.*"(?:extended|toread)"\s*:)'),
     Format("pinboard", "pinboard.read", r'\[\s*\{(?=.*"u"\s*:)(?=.*"d"\s*:)(?=.*"t"\s*:)'),
     Format("librarything", "librarything.read", r'\{\s*"\d+"\s*:\s*\{.*"books_id"\s*:'),
-    Format("ris", "references.read_ris", r"(?:[^\r\n\"]*(?:\r\n?|\n)){0,20}?TY  ?- "),
-    Format("bibtex", "references.read_bibtex", r'(?:[^\r\n"]*(?:\r\n?|\n)\s*+){0,50}?@\w+\s*[{(]'),
+    Format("ris", "references.read_ris", rf"{_PREAMBLE}TY  ?- "),
+    Format("bibtex", "references.read_bibtex", rf"{_PREAMBLE}@\w+ *[{{(]"),
     Format("annif", "annif.read", r"[^\t\n]*\t *<\w+:[^\s<>]+>(?: +<\w+:[^\s<>]+>)* *(?:[\r\n]|$)"),
     Format("table", "tables.read", r""),
 ]
