@@ -4,8 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tagshelf.classify.classifier import Classifier as Classifier
+    from tagshelf.classify.method import Method as Method
     from tagshelf.core.errors import InputError as InputError
+    from tagshelf.features.merging import propose_merges as propose_merges
+    from tagshelf.features.vectorizer import TagVectorizer as TagVectorizer
     from tagshelf.folksonomy.collection import Collection as Collection
+    from tagshelf.folksonomy.evidence import Evidence as Evidence
     from tagshelf.folksonomy.statistics import statistics as statistics
     from tagshelf.formats import read as read
     from tagshelf.formats import write_back as write_back
@@ -22,6 +27,11 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `tagshelf --help` imports nothing heavy.
 _HOMES = {
+    "Classifier": "classify.classifier",
+    "Method": "classify.method",
+    "Evidence": "folksonomy.evidence",
+    "TagVectorizer": "features.vectorizer",
+    "propose_merges": "features.merging",
     "Collection": "folksonomy.collection",
     "InputError": "core.errors",
     "BinarySVM": "svm.binary",

@@ -9,13 +9,24 @@ from typing import Any, NoReturn
 import click
 
 from tagshelf import __version__
+from tagshelf.cli.classify import classify, train
 from tagshelf.cli.convert import convert
+from tagshelf.cli.evaluate import audit, evaluate, merges
+from tagshelf.cli.fetch import fetch
+from tagshelf.cli.rank import rank
 from tagshelf.cli.stats import stats
 from tagshelf.cli.study import study
 from tagshelf.core.errors import InputError
 
 COMMANDS: list[click.Command] = [
+    classify,
+    train,
+    evaluate,
+    audit,
+    rank,
+    fetch,
     stats,
+    merges,
     convert,
     study,
 ]

@@ -1,0 +1,171 @@
+"""`tagshelf rank`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagshelf.cli import options, results
+from tagshelf.cli.fetch import downloads, warn
+from tagshelf.cli.terminal import counted, say, say_read
+from tagshelf.core.errors import InputError
+from tagshelf.download import Limits
+from tagshelf.interests import METHODS, SOURCES, TAG_FILTERS, VECTORS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tagshelf.folksonomy.collection import Collection
+    from tagshelf.interests.filter import InterestFilter
+
+COLUMNS = ("user", "resource", "score", "interesting", "title", "because")
+FEEDS, PAGES = (".atom", ".xml"), (".html", ".htm")
+EARLIER_PICKS = 200  # stay in a feed, for a subscriber who skips some days
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+
+@click.command()
+@click.option(
+    "--candidates",
+    multiple=True,
+    metavar="FILE|URL",
+    help="What to sort: a feed, its address, an OPML list of feeds, or any data file. Repeats.",
+)
+@click.option("--user", "users", multiple=True, metavar="NAME", help="Rank for this user. Repeats.")
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Rows for each user. Without it: all for one user, 20 each for several.",
+)
+@click.option("--output", "-o", metavar="FILE", help="A table, an .html digest or an .atom feed.")
+@click.option("--boost", multiple=True, metavar="TAG|SITE", help="Always pick these. Repeats.")
+@click.option("--mute", multiple=True, metavar="TAG|SITE", help="Leave these out. Repeats.")
+@click.option("--seen", metavar="FILE", help="Remember the picks here, and never repeat them.")
+@click.option(
+    "--keep",
+    type=_SHARE,
+    metavar="SHARE",
+    help="How many of your own bookmarks would count as interesting. [default: 0.8]",
+)
+@click.option("--save", metavar="PROFILE", help="Save what was learned.")
+@click.option("--model", metavar="PROFILE", help="Use a saved profile in place of DATA.")
+@click.option("--method", type=click.Choice(METHODS), help="one-class is Godoy's SVM.")
+@click.option("--nu", type=_SHARE, metavar="X", help="One-class: ν, which is 1 − keep.")
+@click.option(
+    "--gamma", type=float, metavar="X", help="One-class: γ; 0 is 1/features. [default: 1]"
+)
+@click.option("--source", type=click.Choice(SOURCES), help="One-class: what to learn from.")
+@click.option("--tag-filter", type=click.Choice(TAG_FILTERS), help="One-class: how tags merge.")
+@click.option("--vector", type=click.Choice(VECTORS), help="One-class: which tags, how weighted.")
+@click.option(
+    "--english-only", flag_value=True, default=None, help="One-class: English pages only."
+)
+@options.seed
+@downloads
+@options.reads_data(required=False)
+def rank(
+    data: options.Data,
+    candidates: tuple[str, ...],
+    users: tuple[str, ...],
+    top: int | None,
+    output: str | None,
+    boost: tuple[str, ...],
+    mute: tuple[str, ...],
+    seen: str | None,
+    save: str | None,
+    model: str | None,
+    limits: Limits,
+    seed: int,
+    **settings: Any,
+) -> None:
+    """Sort new resources by the interests that the bookmarks in DATA show.
+
+    DATA is your own exports, or a whole site's table of user, resource and tag.
+
+    \b
+    Example:
+      tagshelf rank bookmarks.html --candidates feed.xml -o picks.atom
+    """
+    from tagshelf.interests.seen import read_seen, with_picks, write_seen
+
+    kind = Path(output or "").suffix.lower()
+    if kind not in (*FEEDS, *PAGES):
+        _check_table(output)
+    if not candidates and (output or not save):
+        raise InputError("Say what to sort, with --candidates FILE_OR_URL.")
+    data.protect(output, save, seen, also=(*candidates, model))
+    earlier = read_seen(seen) if seen else None
+
+    interests = _interests(data, model, seed, settings)
+    readers = sorted(set(users)) or interests.users
+    if kind in FEEDS and len(readers) > 1:
+        raise InputError(f"{output}: a feed is for one reader. Name one with --user.")
+    if save:
+        interests.save(save)
+        say(f"Saved the profile to {save}.")
+    if not candidates:
+        return
+
+    new = _candidates(candidates, limits, data)
+    picks = interests.rank(new, users, top, boost=boost, mute=mute, seen=earlier)
+    found = f"{picks['interesting'].sum():,} of {counted(picks.height, 'result')} interesting"
+    say(f"Ranked {counted(len(new), 'candidate')} for {counted(len(readers), 'user')}: {found}.")
+    if kind in FEEDS:
+        picks = picks.filter("interesting")
+    remembered = picks if earlier is None else with_picks(earlier, picks)
+    _write(picks, remembered, readers[0], output, kind)
+    if seen:  # last, so that a failure repeats a pick and never loses one
+        write_seen(remembered, seen)
+
+
+def _check_table(output: str | None) -> None:
+    try:
+        results.check(output)
+    except InputError as error:
+        raise InputError(f"{error} For a feed use .atom, and for a digest .html.") from error
+
+
+def _interests(
+    data: options.Data, model: str | None, seed: int, settings: dict[str, Any]
+) -> "InterestFilter":
+    from tagshelf.interests.filter import InterestFilter
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    if bool(model) == bool(data.paths):
+        raise InputError("Give either bookmarks to learn from, as DATA, or a profile with --model.")
+    if model and given:
+        flag = next(iter(given)).replace("_", "-")
+        raise InputError(f"--{flag} is part of the profile. Learn it again from the bookmarks.")
+    if model:
+        return InterestFilter.load(model)
+    if "nu" in given:
+        if "keep" in given or given.get("method") != "one-class":
+            raise InputError("--nu goes with --method one-class, in place of --keep.")
+        given["keep"] = 1 - given.pop("nu")
+    return InterestFilter(seed=seed, **given).fit(data.read())
+
+
+def _candidates(sources: tuple[str, ...], limits: Limits, data: options.Data) -> "Collection":
+    """The reading options are DATA's, or the candidates' when a profile stands in for DATA."""
+    from tagshelf.download.feeds import read_candidates
+
+    new = read_candidates(sources, limits, warn, **{} if data.paths else data.options)
+    say_read(new)
+    return new
+
+
+def _write(
+    picks: "pl.DataFrame", remembered: "pl.DataFrame", user: str, output: str | None, kind: str
+) -> None:
+    from tagshelf.reports.digest import write_digest, write_feed
+
+    if output and kind in FEEDS:
+        entries = remembered.filter("interesting", user=user).head(picks.height + EARLIER_PICKS)
+        write_feed(entries, user, output)
+        say(f"Wrote {counted(picks.height, 'pick')} to {output}.")
+    elif output and kind in PAGES:
+        write_digest(picks, output)
+        say(f"Wrote {output}.")
+    else:
+        results.emit(picks.select(COLUMNS), output)

@@ -1,0 +1,68 @@
+"""Candidates from files, from feeds' addresses and from OPML lists of feeds."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tagshelf.core.errors import InputError
+from tagshelf.core.progress import task
+from tagshelf.download import Limits, is_web, shown
+from tagshelf.folksonomy.collection import Collection
+from tagshelf.folksonomy.collector import Collector
+from tagshelf.formats import Download, read
+from tagshelf.formats.opml import feed_addresses, is_opml
+
+if TYPE_CHECKING:
+    from httpx import Response
+
+Report = Callable[[str], None]
+
+
+def read_candidates(
+    sources: Sequence[str], limits: Limits, report: Report, **options: Any
+) -> Collection:
+    """Read the sources as one collection, perhaps empty. A feed that fails is reported, and the
+    rest go on. `options` are those of `read`, and apply to the files."""
+    typed = [source for source in sources if is_web(source)]
+    lists = [source for source in sources if source not in typed and is_opml(source)]
+    files = [source for source in sources if source not in typed and source not in lists]
+    addresses = sorted({*typed, *(feed for path in lists for feed in feed_addresses(path))})
+    feeds = _download(addresses, typed, limits, report) if addresses else []
+    if not files and not feeds:
+        raise InputError("No feed could be downloaded, so nothing was ranked or written.")
+    return _read(*files, *feeds, **options)
+
+
+def _download(
+    addresses: list[str], typed: list[str], limits: Limits, report: Report
+) -> list[Download]:
+    from tagshelf.download.client import Client, Failure
+
+    answers: dict[str, Response | Failure] = {}
+    with task("Downloading feeds", len(addresses)) as advance:
+
+        def done(address: str, answer: "Response | Failure") -> None:
+            answers[address] = answer
+            advance(1)
+
+        Client(limits, robots=False).download(addresses, done, typed)
+
+    feeds = []
+    for address in addresses:
+        if isinstance(answer := answers[address], Failure):
+            report(f"Skipped {shown(address)}: {answer}.")
+            continue
+        try:
+            _read(feed := Download(str(answer.url), answer.content))
+            feeds.append(feed)
+        except InputError as error:
+            report(f"Skipped {error}")
+    return feeds
+
+
+def _read(*sources: str | Download, **options: Any) -> Collection:
+    try:
+        return read(*sources, **options)
+    except InputError as error:  # a feed may well be empty today
+        if not str(error).endswith(": no records."):
+            raise
+        return Collector().collection()

@@ -1,0 +1,178 @@
+"""The interest filter: learn from bookmarks, and sort candidates for each user."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from tagshelf.core import archive
+from tagshelf.core.errors import InputError
+from tagshelf.core.files import PathLike
+from tagshelf.core.progress import task
+from tagshelf.folksonomy.collection import Collection
+from tagshelf.interests import METHODS
+from tagshelf.interests.descriptions import addresses_of
+from tagshelf.interests.history import History
+from tagshelf.interests.method import THRESHOLD, Method
+from tagshelf.interests.one_class import OneClass
+from tagshelf.interests.profiles import Profiles
+from tagshelf.interests.ranker import Names, Ranker
+from tagshelf.interests.representation import Representation
+from tagshelf.interests.shares import Shares
+
+KIND, VERSION = "profile", 1
+REASONS, WEAKEST_REASON = 3, 0.05  # in `because`: how many, and the least share of the match
+_OVERLONG = r"(?s)^(.{280}\S{0,20}).+"
+
+
+class InterestFilter:
+    """Sorts new resources by the interests of one reader, or of every user of a site.
+
+    `keep` is the share of a user's own held-out bookmarks that should pass as interesting; for
+    `method="one-class"` it is 1 − ν. `gamma` and `representation` (`source`, `tag_filter`,
+    `vector`, `english_only`) belong to that method, and default to Godoy's best setting.
+    Once fitted, a filter may be used from many threads.
+    """
+
+    def __init__(
+        self,
+        method: str = METHODS[0],
+        *,
+        keep: float = 0.8,
+        seed: int = 0,
+        gamma: float | None = None,
+        **representation: Any,
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+        if not 0 < keep < 1:
+            raise InputError(f"--keep is a share between 0 and 1, such as 0.8, and not {keep}.")
+        if gamma is not None and not 0 <= gamma < np.inf:
+            raise InputError(f"--gamma must be 0 or more, and not {gamma}.")
+        self.representation = Representation(**representation)
+        if method != "one-class" and (representation or gamma is not None):
+            name = next(iter(representation), "gamma").replace("_", "-")
+            raise InputError(f"--{name} is a setting of --method one-class. Add that, or drop it.")
+        self.method, self.keep, self.seed = method, keep, seed
+        self.gamma = 1.0 if gamma is None else gamma
+        self._state: Ranker | None = None
+
+    @property
+    def users(self) -> list[str]:
+        return self._fitted.users.to_list()
+
+    def fit(self, bookmarks: Collection) -> "InterestFilter":
+        if not len(bookmarks):
+            raise InputError("There are no bookmarks to learn from.")
+        history = History.of(bookmarks)
+        method: Method
+        with task("Learning interests"):
+            if self.method == "one-class":
+                method = OneClass.learn(
+                    history, self.representation, round(1 - self.keep, 12), self.gamma
+                )
+            else:
+                method = Shares(Profiles.learn(history, self.seed))
+        self._state = Ranker.of(history, method, self.keep)
+        return self
+
+    def rank(
+        self,
+        candidates: Collection,
+        users: Names = (),
+        top: int | None = None,
+        *,
+        boost: Names = (),
+        mute: Names = (),
+        seen: pl.DataFrame | None = None,
+    ) -> pl.DataFrame:
+        """Each user's best first: `user`, `resource`, `score`, `interesting`, `title`, `because`,
+        and the candidate's `url`, `summary`, `date` and joining `key`.
+
+        Without `users` it ranks for all. Without `top`, one user gets every candidate and several
+        get 20 each. `boost` and `mute` are tags, words or sites. `seen` holds the `user` and `key`
+        of earlier picks, which are left out like the user's own bookmarks.
+        """
+        picks = self._fitted.lists(candidates, users, top, WEAKEST_REASON, boost, mute, seen)
+        rows = picks["candidate"].to_numpy()
+        return picks.select(
+            user=self._fitted.users.gather(picks["user"]),
+            resource=_shown(candidates).gather(rows),
+            score=pl.col("score").truncate(4),  # a no never rounds up to a yes
+            interesting=pl.col("score") >= THRESHOLD,
+            title=candidates.text("title", rows),
+            because=pl.col("reason").list.head(REASONS),
+            url=addresses_of(candidates).gather(rows),
+            summary=candidates.text("description", rows).str.replace(_OVERLONG, "$1…"),
+            date=candidates.detail("date", rows),
+            key=candidates.keys.gather(rows),
+        )
+
+    def explain(
+        self, candidates: Collection, users: Names = (), top: int | None = None
+    ) -> pl.DataFrame:
+        """Every `reason` for each `user` and `resource` of `rank`, with its `share` of the match."""
+        found = self._fitted.lists(candidates, users, top, 0)
+        found = found.filter(pl.col("reason").list.len() > 0).explode("reason", "share")
+        user = self._fitted.users.gather(found["user"]).alias("user")
+        return found.select(user, _shown(candidates).gather(found["candidate"]), "reason", "share")
+
+    def save(self, path: PathLike) -> None:
+        fitted = self._fitted
+        content: dict[str, Any] = {"method": self.method, "keep": self.keep, "users": self.users}
+        content |= {"names": fitted.names.to_list(), "resources": fitted.resources}
+        learned = {name: _packed(value) for name, value in fitted.method.content().items()}
+        archive.save(path, KIND, VERSION, content | learned)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "InterestFilter":
+        return archive.load(path, KIND, VERSION, cls._restore)
+
+    @classmethod
+    def _restore(cls, content: dict[str, Any]) -> "InterestFilter":
+        restored = cls(content.pop("method"), keep=content.pop("keep"))
+        users, names = (pl.Series(content.pop(key), dtype=pl.String) for key in ("users", "names"))
+        resources = content.pop("resources").reshape(len(names))
+        size = resources.max() + 1
+        learned = {name: _unpacked(value) for name, value in content.items()}
+        shapes = learned["bookmarks"].shape, learned["counts"].shape
+        if shapes != ((len(users), size), (size, len(learned["terms"]))):
+            raise ValueError("its tables do not fit together")
+        method: Method
+        if restored.method == "one-class":
+            restored.representation = Representation(**learned.pop("representation"))
+            restored.gamma = learned["gamma"]
+            method = OneClass(restored.representation, **learned)
+        else:
+            method = Shares(Profiles(**learned))
+        restored._state = Ranker(
+            users, names, resources, learned["bookmarks"], method, restored.keep
+        )
+        return restored
+
+    @property
+    def _fitted(self) -> Ranker:
+        if self._state is None:
+            raise InputError("This filter has learned nothing yet. Call fit, or load a profile.")
+        return self._state
+
+
+def _shown(candidates: Collection) -> pl.Series:
+    """Each candidate's id, or its address if it is known by that: a feed's own ids say nothing."""
+    is_page = candidates.keys.str.starts_with("url:")
+    return addresses_of(candidates).set(~is_page, None).fill_null(candidates.ids).alias("resource")
+
+
+def _packed(value: Any) -> Any:
+    if not sp.issparse(value):
+        return value
+    return {"cells": [value.data, value.indices, value.indptr], "shape": value.shape}
+
+
+def _unpacked(value: Any) -> Any:
+    if not isinstance(value, dict) or "cells" not in value:
+        return value
+    matrix = sp.csr_array(tuple(value["cells"]), tuple(value["shape"]), np.float32)
+    matrix.check_format()  # SciPy's loops trust the indices
+    return matrix

@@ -1,0 +1,171 @@
+"""From a method's scores to each user's list, the same for every method."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+
+from tagshelf.core.errors import InputError
+from tagshelf.core.progress import task
+from tagshelf.features.weighting import only_cells, per_cell, with_values
+from tagshelf.folksonomy.collection import Collection
+from tagshelf.formats.identity import url_keys
+from tagshelf.interests.descriptions import addresses_of
+from tagshelf.interests.history import History, saved_by
+from tagshelf.interests.method import THRESHOLD, Candidates, Method, Picks, Request
+from tagshelf.interests.selection import matching, originals
+
+TOP_OF_MANY = 20
+BOOSTED = "boosted"
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Ranker:
+    users: pl.Series  # sorted
+    names: pl.Series  # every name of the history's resources; sorted
+    resources: np.ndarray  # the number of the resource that each name stands for
+    bookmarks: sp.csr_array
+    method: Method
+    keep: float
+
+    @classmethod
+    def of(cls, history: History, method: Method, keep: float) -> "Ranker":
+        collection = history.collection
+        names = pl.concat([collection.keys, _pages(collection), collection.ids])
+        named = (
+            pl.DataFrame({"name": names, "resource": np.tile(np.arange(len(collection)), 3)})
+            .drop_nulls()
+            .unique("name", keep="first")
+            .sort("name")
+        )
+        users, resources = pl.Series(history.users), named["resource"].to_numpy()
+        return cls(users, named["name"], resources, history.bookmarks, method, keep)
+
+    def lists(
+        self,
+        collection: Collection,
+        users: Names,
+        top: int | None,
+        weakest: float,
+        boost: Names = (),
+        mute: Names = (),
+        seen: pl.DataFrame | None = None,
+    ) -> pl.DataFrame:
+        """Each `user`'s best `candidate`s by number, with `score`, and lists `reason` and `share`
+        of whatever makes up at least `weakest` of the match."""
+        if top is not None and top < 1:
+            raise InputError(f"--top must be at least 1, and not {top}.")
+        chosen = self._numbers(_listed(users))
+        top = min(top or (TOP_OF_MANY if len(chosen) > 1 else len(collection)), len(collection))
+        user_of = places(collection.users, self.users)
+        savers = saved_by(collection, user_of, len(self.users))
+        candidates = Candidates(collection, self._known(collection), savers.T.tocsr())
+
+        original = originals(collection)
+        is_first = original == np.arange(len(collection))
+        allowed = is_first & ~matching(collection, _listed(mute))
+        had = self._had(candidates, chosen, seen) + savers[chosen]
+        excluded = sp.csr_array((had.data, original[had.indices], had.indptr), had.shape)
+        request = Request(chosen, allowed, excluded, top, self.keep)
+
+        boosted = matching(collection, _listed(boost))
+        lists = pl.concat(self._lists(candidates, request, boosted, weakest))
+        order = pl.col("user"), -pl.col("score"), pl.col("candidate")
+        return lists.sort(order).filter(pl.int_range(pl.len()).over("user") < top)
+
+    def _lists(
+        self, candidates: Candidates, request: Request, boosted: np.ndarray, weakest: float
+    ) -> Iterator[pl.DataFrame]:
+        none = np.zeros(0, int)
+        yield self._table(Picks(none, none, none, sp.csr_array((0, 1))), weakest)
+        for lifted in False, True:
+            if not (allowed := request.allowed & (boosted == lifted)).any():
+                continue
+            with task("Ranking", len(request.users)) as advance:
+                for picks in self.method.picks(candidates, replace(request, allowed=allowed)):
+                    table = self._table(picks, weakest)
+                    advance(table["user"].n_unique())
+                    yield _lifted(table) if lifted else table
+
+    def _table(self, picks: Picks, weakest: float) -> pl.DataFrame:
+        parts = picks.reasons
+        whole = per_cell(parts, parts.sum(axis=1))
+        shares = with_values(parts, parts.data / np.where(whole > 0, whole, 1))
+        shares = only_cells(shares, shares.data > weakest)
+        row = per_cell(shares, np.arange(shares.shape[0]))
+        reasons = (
+            pl.DataFrame({"row": row, "reason": shares.indices, "share": shares.data})
+            .sort("row", "share", "reason", descending=[False, True, False])
+            .with_columns(reason=pl.lit(self.method.reasons).gather("reason"))
+            .group_by("row")
+            .agg("reason", "share")
+        )
+        return (
+            pl.DataFrame(
+                [picks.user, picks.candidate, picks.score, np.arange(len(picks.user))],
+                {"user": pl.Int64, "candidate": pl.Int64, "score": pl.Float64, "row": pl.Int64},
+                orient="col",
+            )
+            .join(reasons, "row", "left")
+            .with_columns(pl.col("reason", "share").fill_null([]))
+        )
+
+    def _known(self, candidates: Collection) -> np.ndarray:
+        """Each candidate's number in the history, by its key or else its address; or -1."""
+        by_key, by_page = (places(n, self.names) for n in (candidates.keys, _pages(candidates)))
+        place = np.where(by_key >= 0, by_key, by_page)
+        return np.where(place >= 0, self.resources[place], -1)
+
+    def _numbers(self, names: list[str]) -> np.ndarray:
+        if not names:
+            return np.arange(len(self.users))
+        numbers = places(pl.Series(names, dtype=pl.String), self.users)
+        if numbers.min() < 0:
+            some = ", ".join(self.users.head(5)) + ", …" * (len(self.users) > 5)
+            raise InputError(
+                f"There is no user {names[numbers.argmin()]!r} in the bookmarks. They have: {some}."
+            )
+        return np.unique(numbers)
+
+    def _had(
+        self, candidates: Candidates, users: np.ndarray, seen: pl.DataFrame | None
+    ) -> sp.csr_array:
+        """`users` by candidates: what each has saved, or has been shown."""
+        had = self.bookmarks[users] @ candidates.identity(self.bookmarks.shape[1]).T
+        if seen is None:
+            return had
+        cells = np.stack(
+            [
+                places(seen["user"], self.users.gather(users)),
+                places(seen["key"], candidates.collection.keys),
+            ]
+        )
+        cells = cells[:, (cells >= 0).all(axis=0)]
+        return had + sp.csr_array((np.ones(cells.shape[1]), tuple(cells)), had.shape)
+
+
+def places(names: pl.Series, among: pl.Series) -> np.ndarray:
+    """Where each name is in the sorted series `among`, or -1."""
+    if among.is_empty():
+        return np.full(len(names), -1)
+    place = among.search_sorted(names.fill_null("")).clip(upper_bound=len(among) - 1)
+    return np.where(among.gather(place).eq_missing(names), place.cast(pl.Int64), -1)
+
+
+def _pages(collection: Collection) -> pl.Series:
+    return url_keys(addresses_of(collection))
+
+
+def _lifted(table: pl.DataFrame) -> pl.DataFrame:
+    """Boosted picks: all interesting, and each halfway nearer the top."""
+    return table.with_columns(
+        score=THRESHOLD + (1 - THRESHOLD) * pl.col("score"),
+        reason=pl.concat_list(pl.lit(BOOSTED), "reason"),
+    )
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
