@@ -14,15 +14,20 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(work: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[R]:
-    """Like `map`, in order, with only a few items in flight so that memory stays bounded."""
+def spread(
+    work: Callable[[T], R], items: Iterable[T], workers: int | None = None, ahead: int = 0
+) -> Iterator[R]:
+    """Like `map`, in order, with only a few items in flight so that memory stays bounded.
+
+    `ahead` allows that many more, which keeps the cores busy when items take unequal times.
+    """
     workers = workers or cores()
     pool = ThreadPoolExecutor(workers)
     running: deque[Future[R]] = deque()
     try:
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > workers:
+            if len(running) > workers + ahead:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

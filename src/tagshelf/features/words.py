@@ -13,13 +13,15 @@ import Stemmer
 
 # Only grammar: lists that also drop "system", "fire" or "interest" lose subjects.
 STOP_WORDS = frozenset(
-    """a about after all also am an and any are as at be because been before being between both but
-    by can could did do does doing during each either for from had has have having he her here hers
-    him his how however i if in into is it its just me might more most must my neither no nor not of
-    off on once only onto or other our ours out over own s shall she should since so some such t than
-    that the their theirs them then there these they this those through to too under until up upon
-    very was we were what when where whether which while who whom whose why will with within without
-    would yet you your yours""".split()  # noqa: SIM905
+    """
+    a about after all also am an and any are as at be because been before being between both but
+    by can could did do does doing during each either for from had has have having he her here
+    hers him his how however i if in into is it its just me might more most must my neither no
+    nor not of off on once only onto or other our ours out over own s shall she should since so
+    some such t than that the their theirs them then there these they this those through to too
+    under until up upon very was we were what when where whether which while who whom whose why
+    will with within without would yet you your yours
+    """.split()  # noqa: SIM905
 )
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: no spaces

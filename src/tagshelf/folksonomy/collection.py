@@ -63,6 +63,11 @@ class Collection:
     def unfiled(self) -> np.ndarray:
         return np.delete(np.arange(len(self), dtype=np.int32), self.filed)
 
+    @cached_property
+    def ids_need_files(self) -> bool:
+        """Whether two exports use one id for different resources."""
+        return self.records["id"].count() > 0 and self.ids.n_unique() < len(self)
+
     def parts(self, rows: np.ndarray | None = None) -> Iterator[Part]:
         """All assignments, or those of the resources `rows`, a range of resources at a time."""
         if rows is None:
@@ -84,19 +89,18 @@ class Collection:
     def evidence(self, rows: np.ndarray | None = None) -> Evidence:
         """The tags and texts of the resources `rows`, in that order."""
         rows = np.arange(len(self)) if rows is None else rows
-        counts, taggers = self._count(rows)
-        counts, used = used_columns(counts)
-        tags = self.tags.gather(used).to_list()
-        spellings = tags if self.spellings is self.tags else self.spellings.gather(used).to_list()
-        texts = {
-            source: self.text(source, rows).fill_null("").to_list() for source in self.text_sources
-        }
-        if self._urls.height:
-            texts["url"] = self.urls(rows).fill_null("").to_list()
-        return Evidence(counts, tags, spellings, taggers, texts)
+        return self._evidence(rows, *self._count(rows))
+
+    def batches(self, rows: np.ndarray, most: int) -> Iterator[tuple[np.ndarray, Evidence]]:
+        """`rows` in their order, at most `most` at a time, each batch with its evidence."""
+        for piece in self.in_parts(rows) if (np.diff(rows) > 0).all() else [rows]:
+            counts, taggers = self._count(piece)
+            for start in range(0, len(piece), most):
+                some = slice(start, start + most)
+                yield piece[some], self._evidence(piece[some], counts[some], taggers[some])
 
     def in_parts(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Sorted `rows`, cut so that the evidence of each piece fits in memory."""
+        """Sorted `rows`, cut so that the counts of each piece fit in memory."""
         pieces = np.split(rows, np.searchsorted(rows, self.assignments.bounds[1:-1]))
         return [piece for piece in pieces if len(piece)]
 
@@ -136,6 +140,17 @@ class Collection:
         """The same collection, with every resource but `rows` unfiled."""
         kept = np.isin(self.categories["resource"].to_numpy(), rows)
         return replace(self, categories=self.categories.filter(kept))
+
+    def _evidence(self, rows: np.ndarray, counts: sp.csr_array, taggers: np.ndarray) -> Evidence:
+        counts, used = used_columns(counts)
+        tags = self.tags.gather(used).to_list()
+        spellings = tags if self.spellings is self.tags else self.spellings.gather(used).to_list()
+        texts = {
+            source: self.text(source, rows).fill_null("").to_list() for source in self.text_sources
+        }
+        if self._urls.height:
+            texts["url"] = self.urls(rows).fill_null("").to_list()
+        return Evidence(counts, tags, spellings, taggers, texts)
 
     def _count(self, rows: np.ndarray) -> tuple[sp.csr_array, np.ndarray]:
         blocks, taggers = [sp.csr_array((0, len(self.tags)), dtype=np.float32)], [np.empty(0)]

@@ -29,6 +29,8 @@ class Evidence:
         spelled: dict[str, str] = {}
         rows: list[Counter[str]] = []
         for given in tags:
+            if isinstance(given, str):
+                raise TypeError(f"Give each resource a list of tags, not the string {given!r}.")
             rows.append(Counter())
             for tag, count in Counter(given).items():
                 if count > 0 and (key := tag_key(tag)):

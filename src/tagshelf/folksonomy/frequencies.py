@@ -6,11 +6,10 @@ import numpy as np
 
 from tagshelf.core.threads import spread
 from tagshelf.folksonomy.collection import Collection
-from tagshelf.folksonomy.part import NOBODY, Part, run_starts
-from tagshelf.folksonomy.spool import Fetch, Spool
+from tagshelf.folksonomy.part import Part, run_starts
+from tagshelf.folksonomy.personomies import personomies
 
 Unit = Literal["resources", "users", "bookmarks"]
-USER_BUCKET_ROWS = 1 << 24
 
 
 class Frequencies(NamedTuple):
@@ -42,23 +41,8 @@ def frequencies(collection: Collection, unit: Unit) -> Frequencies:
 
 
 def _users(collection: Collection) -> Frequencies:
-    """Parts go by resource, so distinct pairs of user and tag are found in buckets by user."""
-    spool, per_tag, total = Spool(), np.zeros(len(collection.tags)), 0
-    n_buckets = collection.assignments.size // USER_BUCKET_ROWS + 1
-    edges = np.linspace(0, len(collection.users), n_buckets + 1).astype(np.int64)[1:-1] << 32
-
-    def scatter(part: Part) -> list[Fetch]:
-        part = part.tagged()
-        pairs = _distinct((part.user.astype(np.int64) << 32 | part.tag)[part.user != NOBODY])
-        return [spool.put({"pairs": piece}) for piece in np.split(pairs, pairs.searchsorted(edges))]
-
-    for bucket in zip(*spread(scatter, collection.parts()), strict=True):
-        pairs = _distinct(np.concatenate([fetch()["pairs"] for fetch in bucket]))
-        np.add.at(per_tag, pairs.astype(np.int32), 1.0)
-        total += len(run_starts(pairs >> 32))
+    per_tag, total = np.zeros(len(collection.tags)), 0
+    for some in personomies(collection):
+        np.add.at(per_tag, some.tag, 1.0)
+        total += len(run_starts(some.user))
     return Frequencies(per_tag, total)
-
-
-def _distinct(values: np.ndarray) -> np.ndarray:
-    values.sort()
-    return values[run_starts(values)]

@@ -1,0 +1,55 @@
+"""Answers for filed resources, from models that never saw their categories."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tagshelf.classify import folds
+from tagshelf.classify.examples import Examples
+from tagshelf.classify.model import Model
+from tagshelf.classify.training import Training
+from tagshelf.core import progress
+from tagshelf.core.errors import InputError
+from tagshelf.folksonomy.collection import Collection
+
+MOST_FOLDS = 20
+
+
+class CrossValidation(NamedTuple):
+    examples: Examples
+    fold: np.ndarray  # of each filed resource; -1 is always learned from
+    protocol: str
+
+    @classmethod
+    def of(cls, examples: Examples, collection: Collection) -> "CrossValidation":
+        """On the data's `fold` column, or on folds that mirror the resources still to be filed."""
+        given = collection.detail("fold", collection.filed).replace("", None)
+        if (count := given.drop_nulls().n_unique()) > MOST_FOLDS:
+            raise InputError(
+                f"The fold column has {count:,} different values, and the limit is {MOST_FOLDS}. "
+                "Use fewer, or remove the column."
+            )
+        if count > 1 or (count and given.null_count()):
+            fold = given.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+            return cls(
+                examples,
+                fold,
+                f"cross-validation on the data's {count} folds"
+                if count > 1
+                else "the data's one fold",
+            )
+        random, filed = np.random.default_rng(examples.seed), np.arange(len(examples.labels))
+        group, family = folds.groups(examples.families, filed, examples.others(filed), random)
+        fold = folds.deal(group, examples.labels.first, folds.FOLDS, random)
+        return cls(
+            examples, fold, folds.described(f"{len(np.unique(fold))}-fold cross-validation", family)
+        )
+
+    def models(self) -> Iterator[tuple[Model, np.ndarray]]:
+        """Each fold's model, tuned and calibrated on the other folds, with the fold's examples."""
+        numbers = np.unique(self.fold[self.fold >= 0])
+        for number in progress.track(numbers, "Folds", len(numbers)):
+            training = Training(self.examples, np.flatnonzero(self.fold != number))
+            yield training.model()[0], np.flatnonzero(self.fold == number)

@@ -1,0 +1,104 @@
+"""Why: the tags and words behind an answer, and those that tell each class."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tagshelf.classify.model import Answers, Model
+from tagshelf.classify.situations import ONLY_TAGS, ONLY_WORDS
+from tagshelf.features.bags import TAGS
+from tagshelf.features.weighting import per_cell, top_k, weighted
+from tagshelf.features.words import STOP_WORDS
+
+NAMED = 5  # terms in a `because`
+FAINT = 0.1  # of the strongest term's weight; weaker ones are not worth naming
+MOST_TELLING = 20_000  # of the commonest tags are looked at
+
+
+class Terms(NamedTuple):
+    """A row for each tag and word of each resource."""
+
+    row: np.ndarray
+    term: np.ndarray  # its place in `names`
+    weight: np.ndarray  # what it added to the best class's lead over the average class
+    names: list[str]  # tags, and then words
+    n_tags: int
+
+
+def terms(answers: Answers, model: Model) -> Terms:
+    assert answers.bags is not None
+    tags = answers.bags.tags
+    rows, places, weights = [np.empty(0, np.int32)], [np.empty(0, np.int32)], [np.empty(0)]
+    names = list(map(model.space.spellings.get, tags.terms, tags.terms))
+    for bag, amounts in answers.credit.items():
+        rows.append(per_cell(bag.counts, np.arange(len(answers.classes), dtype=np.int32)))
+        places.append(bag.counts.indices + (0 if bag is tags else len(names)))
+        weights.append(amounts)
+        names += [] if bag is tags else bag.terms
+    return Terms(
+        np.concatenate(rows),
+        np.concatenate(places),
+        np.concatenate(weights),
+        names,
+        len(tags.terms),
+    )
+
+
+def because(answers: Answers, model: Model) -> list[str]:
+    """For each resource, such as "tags: fantasy, dragons; words: hobbit"."""
+    row, term, weight, names, n_tags = terms(answers, model)
+    grammar = np.zeros(len(names), bool)
+    grammar[n_tags:] = [name in STOP_WORDS for name in names[n_tags:]]
+    weight = np.where(grammar[term], weight * 1e-6, weight)  # named only if nothing else speaks
+    strongest = np.zeros(len(answers.classes))
+    np.maximum.at(strongest, row, weight)
+    kept = np.flatnonzero(weight > FAINT * strongest[row])
+    kept = kept[np.lexsort((term[kept], -weight[kept], row[kept]))]
+    kept = kept[np.arange(len(kept)) - row[kept].searchsorted(row[kept]) < NAMED]
+    named, ends = (
+        term[kept].tolist(),
+        row[kept].searchsorted(np.arange(len(strongest) + 1)).tolist(),
+    )
+    reasons = []
+    for i in range(len(strongest)):
+        own = named[ends[i] : ends[i + 1]]
+        tags = ", ".join([names[j] for j in own if j < n_tags])
+        words = ", ".join([names[j] for j in own if j >= n_tags])
+        both = f"tags: {tags}; words: {words}"
+        reasons.append(
+            both
+            if tags and words
+            else f"tags: {tags}"
+            if tags
+            else f"words: {words}"
+            if words
+            else "no tag or word points anywhere; it is the likeliest category in general"
+        )
+    return reasons
+
+
+def telling(model: Model, most: int) -> pl.DataFrame:
+    """Each `class`'s most telling `tag`s by `weight`, or its stems where there are no tags.
+
+    A weight is scaled by how often the tag is used, or oddities seen once would lead.
+    """
+    name = TAGS if TAGS in model.space.blocks else next(iter(model.space.blocks))
+    block = model.space.blocks[name]
+    common = np.sort(np.argsort(-block.frequency, kind="stable")[:MOST_TELLING])
+    common = common[[name == TAGS or block.terms[j] not in STOP_WORDS for j in common]]
+    features = common + model.space.spans[name].start
+    weights = model.committee.weights_for(features, ONLY_TAGS if name == TAGS else ONLY_WORDS)
+    best = top_k(weighted(weights.T.tocsr(), np.sqrt(block.frequency[common])), most).tocoo()
+    tags = [block.terms[j] for j in common[best.col]]
+    table = pl.DataFrame(
+        {
+            "class": best.row,
+            "tag": list(map(model.space.spellings.get, tags, tags)),
+            "weight": best.data,
+        },
+        schema_overrides={"tag": pl.String},
+    )
+    return table.filter(pl.col("weight") > 0).sort(
+        "class", "weight", "tag", descending=[False, True, False]
+    )

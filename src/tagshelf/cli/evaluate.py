@@ -1,0 +1,126 @@
+"""`tagshelf evaluate`, `tagshelf audit` and `tagshelf merges`."""
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from tagshelf.cli import learning, options, results
+from tagshelf.cli.classify import read_for
+from tagshelf.cli.preparation import Prepare, prepares
+from tagshelf.cli.terminal import counted, printable, say
+
+if TYPE_CHECKING:
+    from tagshelf.classify.evaluation import Evaluation
+
+
+@click.command()
+@learning.model
+@options.as_json
+@options.report
+@options.reads_data()
+@prepares
+@learning.learns
+def evaluate(
+    data: options.Data,
+    make: learning.Make,
+    prepare: Prepare,
+    model: str | None,
+    as_json: bool,
+    report: str | None,
+) -> None:
+    """Measure how well this data can be filed, by cross-validation or with a saved model.
+
+    \b
+    Examples:
+      tagshelf evaluate catalogue.csv --report report.html
+      tagshelf evaluate held-out.csv --model books.model --json
+    """
+    data.protect(report, also=(model,))
+    classifier = make(model)
+    collection = prepare(read_for(data, classifier if model else None))
+    figures = classifier.evaluate(collection) if model else classifier.cross_validate(collection)
+    click.echo(json.dumps(figures.as_dict()) if as_json else printable(_summary(figures)))
+    if report:
+        from tagshelf.reports.classification import write_classification
+
+        write_classification(
+            figures, report, data.paths, classifier if model else classifier.fit(collection)
+        )
+        say(f"Wrote the report to {report}.")
+
+
+@click.command()
+@options.output
+@click.option(
+    "--confidence",
+    type=click.FloatRange(0, 1),
+    default=0.8,
+    show_default=True,
+    metavar="P",
+    help="How sure the model must be of another category.",
+)
+@options.reads_data()
+@prepares
+@learning.learns
+def audit(
+    data: options.Data, make: learning.Make, prepare: Prepare, output: str | None, confidence: float
+) -> None:
+    """List filed resources that are probably misfiled.
+
+    \b
+    Example:
+      tagshelf audit catalogue.csv -o doubtful.csv
+    """
+    data.protect(output)
+    results.check(output)
+    collection = prepare(data.read())
+    doubts = make(None).audit(collection, confidence).drop("row")
+    results.emit(doubts, output)
+    filed = counted(len(collection.filed), "filed resource")
+    say(
+        f"{doubts.height:,} of {filed} seem to belong elsewhere, with a confidence of "
+        f"{confidence} or more."
+    )
+
+
+@click.command()
+@options.output
+@options.reads_data()
+def merges(data: options.Data, output: str | None) -> None:
+    """List the tags that --merge-tags would merge, and why.
+
+    \b
+    Example:
+      tagshelf merges tags.csv -o merges.csv
+    """
+    from tagshelf.features.merging import propose_merges
+
+    data.protect(output)
+    results.check(output)
+    proposed = propose_merges(data.read())
+    results.emit(proposed, output)
+    say(f"{counted(proposed.height, 'tag')} could be merged.")
+
+
+def _summary(figures: "Evaluation") -> str:
+    measures = {"Accuracy": figures.accuracy}
+    measures |= {f"  at level {row['level']}": row["accuracy"] for row in figures.levels[:-1]}
+    measures |= {
+        "Always the largest category": figures.majority_baseline,
+        "Macro-F1": figures.macro_f1,
+        "Hierarchical F1": figures.hierarchical_f1,
+        "Calibration error": figures.calibration_error,
+    }
+    lines = [f"{counted(figures.resources, 'resource')}, by {figures.protocol}", ""]
+    lines += [f"{name:<28} {value:.3f}" for name, value in measures.items()]
+    lines += ["", "--precision   filed   at full depth   right"]
+    for row in figures.precisions:
+        right = "" if row["precision"] is None else f"{row['precision']:.1%}"
+        lines.append(f"{row['asked']:<11} {row['filed']:7.0%} {row['full_depth']:15.0%} {right:>7}")
+    lines += ["", "Commonest confusions"] if figures.confusions else []
+    lines += [
+        f"{row['resources']:7,}  {row['category']} taken for {row['answer']}"
+        for row in figures.confusions[:5]
+    ]
+    return "\n".join(lines)

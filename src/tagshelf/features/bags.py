@@ -1,0 +1,152 @@
+"""Evidence as bags of terms, and the way back from a term to the tag or word that it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import scipy.sparse as sp
+
+from tagshelf.features.weighting import per_cell, with_values
+from tagshelf.features.words import STOP_WORDS, Tokens, html_text, stems, without_addresses
+from tagshelf.folksonomy.evidence import Evidence
+
+TAGS, TAG_WORDS, TEXT, WORDS, GRAMS = "tags", "tag words", "text words", "all words", "grams"
+# The thesis's two text sources. Any single source of text may be named too.
+SOURCES = {
+    "content": ("title", "author", "description", "html", "text", "anchor"),
+    "reviews": ("review", "notes"),
+}
+GRAM = 4
+
+
+@dataclass(eq=False)
+class Bag:
+    """How often each resource has each term.
+
+    Terms are sorted, so a resource's sums come out the same to the last bit in any batch.
+    """
+
+    counts: sp.csr_array
+    terms: list[str]
+    # The bags it was made from: counts = the sum of `amounts @ mapping`.
+    origins: list[tuple["Bag", sp.csr_array, sp.csr_array | None]] = field(default_factory=list)
+
+
+class Bags:
+    """The bags of some evidence, each made when it is first asked for."""
+
+    def __init__(self, evidence: Evidence, merges: Mapping[str, str], stem: bool = True) -> None:
+        self.evidence, self._merges, self._stem = evidence, merges, stem
+        self.tags = Bag(evidence.counts, evidence.tags)
+        self._made: dict[str, Bag] = {}
+
+    def __getitem__(self, name: str) -> Bag:
+        if name not in self._made:
+            if name in (TAG_WORDS, TEXT, WORDS):
+                self._made |= self._words()
+            elif name == TAGS:
+                self._made[name] = self._merged()
+            elif name == GRAMS:
+                self._made[name] = _derive(self[WORDS], Tokens.of(self[WORDS].terms, _grams))
+            else:
+                self._made[name] = self._source(name)
+        return self._made[name]
+
+    def credit(self, amounts: Mapping[str, np.ndarray]) -> dict[Bag, np.ndarray]:
+        """Pass an amount per cell of some bags back to the tags and words as they were written."""
+        owed = {self[name]: amount for name, amount in amounts.items()}
+        while derived := [bag for bag in owed if bag.origins]:
+            bag = max(derived, key=_distance)
+            shares = with_values(bag.counts, owed.pop(bag) / bag.counts.data).sorted_indices()
+            for origin, given, mapping in bag.origins:
+                owed[origin] = owed.get(origin, 0) + _pull(shares, given, mapping)
+        return owed
+
+    def _merged(self) -> Bag:
+        if not self._merges:
+            return self.tags
+        return _rename(self.tags, [self._merges.get(tag, tag) for tag in self.tags.terms])
+
+    def _words(self) -> dict[str, Bag]:
+        """Tags and text share their stems, so that what is learned from one serves the other."""
+        written = _written(self._texts(self.evidence.texts))
+        in_tags = Tokens.of(self.tags.terms)
+        terms, columns = _sorted(stems(in_tags.terms + written.terms))
+        of_tags = _mapping(columns[in_tags.ids], in_tags.ends, len(terms))
+        of_text = _mapping(columns[len(in_tags.terms) :], None, len(terms))
+        users = with_values(self.tags.counts, np.log1p(self.tags.counts.data))
+        tags = Bag(users @ of_tags, terms, [(self.tags, users, of_tags)])
+        text = Bag(written.counts @ of_text, terms, [(written, written.counts, of_text)])
+        both = Bag(
+            tags.counts + text.counts, terms, [(bag, bag.counts, None) for bag in (tags, text)]
+        )
+        return {TAG_WORDS: tags, TEXT: text, WORDS: both}
+
+    def _source(self, name: str) -> Bag:
+        """Text as the thesis prepares it: without markup, addresses and stop words."""
+        texts = self._texts(SOURCES.get(name, (name,)))
+        written = _written((without_addresses(html_text(text)) for text in texts), STOP_WORDS)
+        return _rename(written, stems(written.terms)) if self._stem else written
+
+    def _texts(self, sources: Iterable[str]) -> Iterable[str]:
+        columns = [
+            map(html_text, column) if source == "html" else column
+            for source in sorted(sources)
+            if (column := self.evidence.texts.get(source))
+        ]
+        return map(" ".join, zip(*columns, strict=True)) if columns else [""] * len(self.evidence)
+
+
+def _grams(word: str) -> list[str]:
+    """Runs of letters, which match compounds, inflections and misspellings."""
+    padded = f" {word} "
+    return [padded[i : i + GRAM] for i in range(max(1, len(padded) - GRAM + 1))]
+
+
+def _sorted(names: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct names in order, and the place of each name among them."""
+    terms = sorted(set(names))
+    place = dict(zip(terms, range(len(terms)), strict=True))
+    return terms, np.fromiter(map(place.__getitem__, names), np.int32, len(names))
+
+
+def _mapping(columns: np.ndarray, ends: np.ndarray | None, width: int) -> sp.csr_array:
+    """Row `i` has a one in each of its columns; with no `ends`, each row has one column."""
+    ends = np.arange(len(columns) + 1, dtype=np.int32) if ends is None else ends
+    return sp.csr_array((np.ones(len(columns), np.float32), columns, ends), (len(ends) - 1, width))
+
+
+def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Bag:
+    tokens = Tokens.of(texts).without(unwanted) if unwanted else Tokens.of(texts)
+    terms, columns = _sorted(tokens.terms)
+    return Bag(Tokens(columns[tokens.ids], tokens.ends, terms).counts(), terms)
+
+
+def _derive(bag: Bag, tokens: Tokens) -> Bag:
+    """A bag in which each term of `bag` has turned into its tokens."""
+    terms, columns = _sorted(tokens.terms)
+    mapping = _mapping(columns[tokens.ids], tokens.ends, len(terms))
+    return Bag(bag.counts @ mapping, terms, [(bag, bag.counts, mapping)])
+
+
+def _rename(bag: Bag, names: list[str]) -> Bag:
+    ends = np.arange(len(names) + 1, dtype=np.int32)
+    renamed = _derive(bag, Tokens(ends[:-1], ends, names))
+    renamed.counts.sort_indices()  # ties in the top k go to the earlier term
+    return renamed
+
+
+def _distance(bag: Bag) -> int:
+    return 1 + max((_distance(origin) for origin, _, _ in bag.origins), default=-1)
+
+
+def _pull(shares: sp.csr_array, given: sp.csr_array, mapping: sp.csr_array | None) -> np.ndarray:
+    """For each cell of `given`, its amount times the shares of the terms that it turned into."""
+    cells, columns = np.arange(given.nnz), given.indices
+    if mapping is not None:
+        turned = mapping[columns]
+        cells, columns = per_cell(turned, cells), turned.indices
+    if not len(cells):
+        return np.zeros(given.nnz)
+    rows = per_cell(given, np.arange(given.shape[0], dtype=np.int32))[cells]
+    return given.data * np.bincount(cells, shares[rows, columns], given.nnz)

@@ -1,0 +1,66 @@
+"""The one way from evidence to sparse matrices, for files, Spark and HTTP alike."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import scipy.sparse as sp
+
+from tagshelf.features.bags import Bags
+from tagshelf.features.block import Block, Cells
+from tagshelf.folksonomy.evidence import Evidence
+
+Vectors = dict[str, sp.csr_array]  # resources by features, for each block
+
+
+@dataclass
+class Space:
+    """Blocks of features, each named for its bag."""
+
+    blocks: dict[str, Block] = field(default_factory=dict)
+    merges: dict[str, str] = field(default_factory=dict)  # a tag to the tag that it counts as
+    stem: bool = True  # of the thesis's text sources
+    spellings: dict[str, str] = field(default_factory=dict)  # of tags, where not the key
+
+    def bags(self, evidence: Evidence) -> Bags:
+        return Bags(evidence, self.merges, self.stem)
+
+    def cells(self, bags: Bags) -> dict[str, Cells]:
+        return {
+            name: block.cells(bags[name], bags.evidence.taggers)
+            for name, block in self.blocks.items()
+        }
+
+    def vectors(self, bags: Bags) -> Vectors:
+        return {
+            name: cells.matrix(len(self.blocks[name].terms))
+            for name, cells in self.cells(bags).items()
+        }
+
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        """Where each block's features lie when the blocks stand side by side."""
+        ends = list(accumulate((len(block.terms) for block in self.blocks.values()), initial=0))
+        return {name: slice(ends[i], ends[i + 1]) for i, name in enumerate(self.blocks)}
+
+    @property
+    def width(self) -> int:
+        return sum(len(block.terms) for block in self.blocks.values())
+
+    def state(self) -> dict[str, Any]:
+        # Lists of pairs: users' tags are never keys of a saved object.
+        return {
+            "blocks": {name: block.state() for name, block in self.blocks.items()},
+            "merges": list(self.merges.items()),
+            "stem": self.stem,
+            "spellings": list(self.spellings.items()),
+        }
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> "Space":
+        blocks = {name: Block(**block) for name, block in state["blocks"].items()}
+        for block in blocks.values():
+            if len(block.terms) != len(block.frequency):
+                raise ValueError("its terms and weights do not match")
+        return cls(blocks, dict(state["merges"]), state["stem"], dict(state["spellings"]))
