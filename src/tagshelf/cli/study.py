@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from tagshelf.cli import options
+from tagshelf.cli.learning import _THESIS
 from tagshelf.cli.preparation import Prepare, prepares
 from tagshelf.cli.terminal import counted, say
 from tagshelf.core.errors import InputError
@@ -55,6 +56,7 @@ def _sizes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     metavar="N",
     help="Random draws at each size, as in the paper if not given.",
 )
+@_THESIS["C"]
 @options.seed
 @prepares
 @options.reads_data()
@@ -66,6 +68,7 @@ def study(
     sizes: list[int],
     runs: int | None,
     seed: int,
+    C: float | None,
 ) -> None:
     from tagshelf import studies
     from tagshelf.reports.study import REPORT, RESULTS, write_study
@@ -75,7 +78,7 @@ def study(
         raise InputError(f"{nearest} is not a folder that you can write in. Choose another -o.")
     if nearest == folder:
         data.protect(folder / RESULTS, folder / REPORT)
-    outcome = studies.study(name, prepare(data.read()), sizes=sizes, runs=runs, seed=seed)
+    outcome = studies.study(name, prepare(data.read()), sizes=sizes, runs=runs, seed=seed, C=C)
     files = write_study(outcome, folder, data.paths)
     for note in outcome.notes:
         say(note)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -39,5 +40,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"number": number, "percent": percent}
+    templates.filters["file_name"] = lambda path: Path(path).name
     templates.globals["version"] = __version__
     return templates

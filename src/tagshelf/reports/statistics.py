@@ -1,7 +1,6 @@
 """The report of `stats`."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -28,7 +27,7 @@ def write_statistics(figures: Statistics, path: PathLike, files: Iterable[PathLi
     page = render(
         "statistics.html",
         figures=figures,
-        files=[Path(file).name for file in files],
+        files=list(files),
         usage=_usage(figures.usage),
         ranks=_profile(
             "A resource's tags by rank",

@@ -16,12 +16,15 @@ from tagshelf.studies.outcome import Comparison, Outcome
 RESULTS, REPORT = "results.csv", "report.html"
 MOST_TICKS = 10
 
+Cells = dict[str, dict[Any, dict[str, Any]]]  # a summary's rows, by method and x
+
 
 @dataclass(frozen=True)
 class _Section:
     comparison: Comparison
     xs: list[Any]
-    cells: dict[str, dict[Any, dict[str, Any]]]  # the summary's rows, by method and x
+    cells: Cells
+    paired: dict[str, Cells]  # by baseline
     best: dict[Any, float]  # by x
     plot: Plot
 
@@ -50,10 +53,19 @@ def _section(comparison: Comparison) -> _Section:
     xs = summary[x].unique(maintain_order=True).to_list()
     place = {value: value if numeric else i for i, value in enumerate(xs)}
     xs.sort(key=place.__getitem__)
-    cells: dict[str, dict[Any, dict[str, Any]]] = {}
-    for row in sorted(summary.iter_rows(named=True), key=lambda row: place[row[x]]):
-        cells.setdefault(row["method"], {})[row[x]] = row
-    cells = {method: cells[method] for method in summary["method"].unique(maintain_order=True)}
+
+    def arranged(table: pl.DataFrame) -> Cells:
+        return {
+            method: {row[x]: row for row in sorted(rows.to_dicts(), key=lambda row: place[row[x]])}
+            for (method,), rows in table.group_by("method", maintain_order=True)
+        }
+
+    cells = arranged(summary)
+    paired = {
+        other: arranged(comparison.summary(other).filter(pl.col("method") != other))
+        for other in (comparison.baseline, comparison.rival)
+        if other and other in cells and len(cells) > 1
+    }
     series = [
         Line(
             method,
@@ -72,7 +84,7 @@ def _section(comparison: Comparison) -> _Section:
     )
     plot = lines(comparison.title, series, across, Axis(comparison.measure.capitalize()))
     best = dict(summary.group_by(x).agg(pl.col("mean").max()).iter_rows())
-    return _Section(comparison, xs, cells, best, plot)
+    return _Section(comparison, xs, cells, paired, best, plot)
 
 
 def _slug(title: str) -> str:

@@ -19,6 +19,7 @@ STUDIES = {
     "top-k": ("thesis.top_k", "how many of a resource's tags to keep"),
     "weighting": ("thesis.weighting", "TF-IRF, TF-IUF, TF-IBF, damping and merged tags"),
     "users": ("users.users", "Categorizers' tags against Describers'"),
+    "interests": ("interests.interests", "Godoy's one-class filters, on tags and on text"),
 }
 
 
@@ -29,6 +30,7 @@ def study(
     sizes: Sequence[int] = (),
     runs: int | None = None,
     seed: int = 0,
+    C: float | None = 1.0,
 ) -> "Outcome":
     """Run one of `STUDIES`. Without `sizes` and `runs` it follows its paper."""
     from tagshelf.studies.outcome import Plan
@@ -39,4 +41,4 @@ def study(
         raise InputError("A study's sizes and runs must be at least 1.")
     module, function = STUDIES[name][0].split(".")
     run = getattr(import_module(f"{__name__}.{module}"), function)
-    return run(collection, Plan(tuple(sorted(set(sizes))), runs, seed))
+    return run(collection, Plan(tuple(sorted(set(sizes))), runs, seed, C))

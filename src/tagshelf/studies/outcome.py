@@ -11,6 +11,7 @@ class Plan:
     sizes: tuple[int, ...] = ()  # ascending; none leaves them to the study
     runs: int | None = None
     seed: int = 0
+    C: float | None = 1.0  # of the thesis's SVMs; None chooses it within each training set
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,16 @@ class Comparison:
     log_x: bool = False
     unit: str = "run"  # rows that share it are averaged first; spread and pairs are over it
     note: str = ""
+    rival: str | None = None  # a second method to pair them with
 
-    def summary(self) -> pl.DataFrame:
+    def summary(self, baseline: str | None = None) -> pl.DataFrame:
         """For each method and x: `mean`, `deviation` and `n`; and the mean `difference` from the
         baseline within each unit, with the half-width `interval` of its 95% t interval."""
         keys = ["method", self.x, self.unit]
         values = self.rows.group_by(keys, maintain_order=True).agg(
             value=pl.col(self.measure).cast(pl.Float64).mean()
         )
-        base = values.filter(pl.col("method") == (self.baseline or "")).drop("method")
+        base = values.filter(pl.col("method") == (baseline or self.baseline or "")).drop("method")
         value, gain = pl.col("value"), pl.col("value") - pl.col("value_base")
         table = (
             values.join(base, on=keys[1:], how="left", suffix="_base", maintain_order="left")
