@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from tagshelf.features.weighting import damped, unit_rows
+from tagshelf.features.weighting import damped
 from tagshelf.features.words import Tokens
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.frequencies import frequencies
@@ -12,7 +12,7 @@ from tagshelf.folksonomy.frequencies import frequencies
 MOST_VARIANTS = 200_000  # only the commonest tags are compared
 MOST_SYNONYMS = 2_000
 FEWEST_RESOURCES = 10
-LIKENESS = 0.7  # cosine of two synonyms' resources
+LIKENESS = 0.7  # correlation of two synonyms' damped counts, across resources
 TOGETHER = 0.5  # share of the rarer one's bookmarks that may also hold the other
 
 
@@ -27,6 +27,7 @@ def propose_merges(collection: Collection) -> pl.DataFrame:
     heads = np.flatnonzero(~variant & (resources[common] >= FEWEST_RESOURCES))[:MOST_SYNONYMS]
     synonyms = np.arange(len(common))
     synonyms[heads] = heads[_synonyms(collection, common[heads])]
+    variant &= synonyms[into] == into
     into = synonyms[into]
     merges = pl.DataFrame(
         {
@@ -53,13 +54,16 @@ def _variants(tags: list[str]) -> np.ndarray:
 
 
 def _synonyms(collection: Collection, tags: np.ndarray) -> np.ndarray:
-    """For each tag, the first that marks the same resources, but from other people's hands."""
+    """For each tag, the earlier one that best marks the same resources, but from other hands."""
     size = len(tags)
     place = np.full(len(collection.tags), -1)
     place[tags] = np.arange(size)
-    overlap, together = np.zeros((2, size, size), np.float32)
+    overlap, together = np.zeros((2, size, size))
+    sums, resources = np.zeros(size), 0
     for part in collection.parts():
-        counts = unit_rows(damped(part.counts()[:, tags]))
+        counts = damped(part.counts()[:, tags]).astype(float)
+        sums += counts.sum(axis=0)
+        resources += np.count_nonzero(part.taggers())
         overlap += (counts.T @ counts).toarray()
         part = part.tagged()
         part = part.where(place[part.tag] >= 0)
@@ -72,11 +76,16 @@ def _synonyms(collection: Collection, tags: np.ndarray) -> np.ndarray:
             (given.astype(np.float32), place[part.tag], ends), (len(ends) - 1, size)
         )
         together += (bookmarks.T @ bookmarks).toarray()
-    lengths = np.sqrt(np.maximum(overlap.diagonal(), 1e-12))
-    alike = overlap / np.outer(lengths, lengths) >= LIKENESS
-    alike &= together <= TOGETHER * together.diagonal()[:, None]
+    # Centred, or any two tags that nearly every resource has would look alike.
+    covariance = overlap - np.outer(sums, sums) / max(resources, 1)
+    deviations = np.sqrt(np.maximum(covariance.diagonal(), 1e-6))
+    likeness = covariance / np.outer(deviations, deviations)
+    likeness[together > TOGETHER * together.diagonal()[:, None]] = 0
+    numbers = collection.tags.gather(tags).str.replace_all(r"\D", "").to_list()
     into = np.arange(size)
-    for rarer, commoner in np.argwhere(np.tril(alike, -1)).tolist():
-        if into[rarer] == rarer and into[commoner] == commoner:  # no chains, which drift
-            into[rarer] = commoner
+    for rarer in range(1, size):
+        commoner = likeness[rarer, :rarer].argmax()
+        differ = len({numbers[rarer], numbers[commoner]} - {""}) > 1  # as 1980s and 1990s do
+        if likeness[rarer, commoner] >= LIKENESS and not differ and into[commoner] == commoner:
+            into[rarer] = commoner  # never to a tag that was merged itself: chains drift
     return into
