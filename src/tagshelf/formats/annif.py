@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tagshelf.folksonomy.batch import Batch
 from tagshelf.formats.records import Reading, Record, from_records
-from tagshelf.formats.source import File
+from tagshelf.formats.source import UNENDED, File
 
 _SUBJECTS = re.compile(r"\s*(?:<[^\s<>]+>\s*)*")
 
@@ -15,7 +15,10 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
 
 
 def _records(file: File) -> Iterator[Record]:
-    for number, line in enumerate(file.text().split("\n"), 1):
+    lines = file.text().split("\n")
+    if lines[-1]:
+        file.remark(UNENDED)
+    for number, line in enumerate(lines, 1):
         text, tab, subjects = line.rpartition("\t")
         if not line.strip():
             continue

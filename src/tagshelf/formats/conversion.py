@@ -18,7 +18,8 @@ def as_table(collection: Collection, kind: str = ".parquet") -> Iterator[pl.Data
     counted = any((part.counts().data != 1).any() for part in collection.parts())
     filings = _filings(collection)
     details = _details(collection)
-    for piece in collection.in_parts(np.arange(len(collection), dtype=np.int32)):
+    everyone = np.arange(len(collection), dtype=np.int32)
+    for piece in filter(len, np.split(everyone, collection.assignments.bounds[1:-1])):
         for rows in np.split(piece, range(_ROWS, len(piece), _ROWS)):
             tags = tag_lists(collection, rows)
             if kind in (".jsonl", ".ndjson"):

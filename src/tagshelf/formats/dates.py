@@ -61,9 +61,13 @@ class Dates:
         for pattern in (day + clock for day in _DAYS for clock in _CLOCKS):
             read = text.str.to_datetime(pattern, time_unit="ms", strict=False, cache=False)
             times = times.fill_null(read.cast(TIME).set(read.dt.year().fill_null(0) < 1000, None))
-            if times.count() == text.count():
+            if times.count() == len(cells):
                 return times
-        return times.fill_null(pl.Series(map(_as_in_mail, cells), dtype=pl.Int64).cast(TIME))
+            text = text.set(times.is_not_null(), None)
+        rest = times.is_null().arg_true()
+        return times.scatter(
+            rest, pl.Series(map(_as_in_mail, cells[rest]), dtype=pl.Int64).cast(TIME)
+        )
 
     def _year_first(self, text: pl.Series) -> pl.Series:
         first, mark, second, _ = text.str.extract_groups(_YEAR_LAST).struct.unnest()

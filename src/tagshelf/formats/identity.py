@@ -70,6 +70,7 @@ class Identities:
     """Names the records of one reading, and remembers which names mean the same resource."""
 
     def __init__(self) -> None:
+        self.numbered: set[str] = set()  # the files whose records have ids of their own
         self._taken: Counter[str] = Counter()
         self._links: list[pl.DataFrame] = []
 

@@ -22,7 +22,7 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']*))""")
-_ROOT = re.compile(r"(PERSONAL_TOOLBAR|UNFILED_BOOKMARKS)_FOLDER|com\.apple\.ReadingList", re.I)
+_ROOT = re.compile(r"(_TOOLBAR|_BOOKMARKS)_FOLDER|com\.apple\.ReadingList", re.I)
 _NOT_PAGES = ("place:", "javascript:", "data:")
 
 
@@ -50,7 +50,7 @@ def scan(file: File, text: str) -> Bookmarks:
     folder: Category | None = None  # named, and not opened yet
     link: Link | None = None
     item = note = first = None  # where the open <DT>, the open <DD> and the body start
-    previous, last = None, 0
+    previous, last, flagged = None, 0, "PERSONAL_TOOLBAR_FOLDER" in text
     for tag in _TAG.finditer(text):
         if not (name := (tag[1] or "").lower()):
             continue
@@ -59,7 +59,7 @@ def scan(file: File, text: str) -> Bookmarks:
             label = (
                 "" if _ROOT.search(previous[2]) else _decoded(text[previous.end() : tag.start()])
             )
-            folder = descend(path, label)
+            folder = descend(path, label, bare_roots=not flagged and len(lists) < 2)
         elif link and previous and previous.end() == link.opened:
             link.title = _decoded(text[link.opened : tag.start()])
         previous = tag
@@ -103,7 +103,7 @@ def scan(file: File, text: str) -> Bookmarks:
 def _close(link: Link, text: str, note: int | None, end: int) -> None:
     link.end = link.start + len(text[link.start : end].rstrip())
     if note is not None:
-        link.note = plain_text(text[note:end]) or ""
+        link.note = " ".join((plain_text(text[note:end]) or "").split())
 
 
 def _damaged(file: File, text: str, at: int, problem: str) -> Exception:
@@ -149,5 +149,8 @@ def read_pocket(file: File, reading: Reading) -> Iterator[Batch]:
     text = file.text()
     if "</html" not in text[-200:].lower():
         raise _damaged(file, text, len(text), "the file ends before </html>")
-    records = (_record(link.attributes, link.title) for link in scan(file, text).links)
+    links = scan(file, text).links
+    if len(links) < (items := text.lower().count("<li>")):
+        raise file.error(f"only {len(links):,} of its {items:,} items are links. {AGAIN}")
+    records = (_record(link.attributes, link.title) for link in links)
     return from_records(records, file, reading)

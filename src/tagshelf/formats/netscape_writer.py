@@ -69,7 +69,8 @@ def write_bookmarks(
 
 def _joined(originals: list[Original]) -> tuple[str, list[int]]:
     """The first file with the others' contents added, and each link's resource or -1."""
-    pieces, ending, resources = [], "", []
+    pieces: list[str] = []
+    ending, resources = "", []
     for file, numbered in originals:
         found = scan(file, text := file.text())
         resources += [numbered.get(i + 1, -1) for i in range(len(found.links))]

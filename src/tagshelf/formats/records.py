@@ -54,8 +54,8 @@ class Batches:
     """Makes the batches of one file.
 
     Rows may have `resource` (an exact name), `id` (the source's own), `isbn`, `doi`, `url`, `key`,
-    `record`, `skip` (a reason), `user`, `tag` or `tags`, `count`, `time`, `fold`, the `FILINGS` and
-    the text sources.
+    `record`, `skip` (a reason), `user`, `tag` or `tags`, `count`, `time`, `fold`, `confidence`,
+    `origin`, `scheme`, the `FILINGS` and the text sources.
     """
 
     def __init__(self, file: File, reading: Reading, personal: bool = False) -> None:
@@ -72,6 +72,8 @@ class Batches:
             return batch
         if "time" in rows and not rows["time"].dtype.is_temporal():
             rows = rows.with_columns(time=self._times(rows["time"]))
+        if "confidence" in rows or "origin" in rows:
+            rows = self._origins(rows)
         rows = self._named(rows) if "resource" in rows else self._keyed(rows)
         if self.personal and "user" not in rows:
             rows = rows.with_columns(user=pl.lit(self.file.user))
@@ -101,12 +103,21 @@ class Batches:
 
     def _keyed(self, rows: pl.DataFrame) -> pl.DataFrame:
         keys = self.identities.keys(rows, self.file.name)
-        given = pl.coalesce(*(n for n in ("url", "doi", "isbn") if n in rows), pl.lit(None, str))
+        given = pl.coalesce(
+            *(n for n in ("url", "doi", "isbn") if n in rows), pl.lit(None, pl.String)
+        )
         given = pl.when(~given.str.contains(ROUNDED)).then(given)
         if not self.personal and "id" not in rows:  # such as an ASIN among ISBNs
             keys = keys.fill_null(rows.with_columns(given=given)["given"])
         place = f"{PurePath(self.file.name).name}#" + pl.col("record").cast(pl.String)
         own, title = (_column(rows, *names) for names in (("id", "url"), ("title", "text")))
+        if "id" in rows:
+            self.identities.numbered.add(self.file.name)
+            # Different works that give one address, such as their publisher's, are not one page.
+            works = pl.DataFrame({"key": keys, "own": own, "title": title})
+            key, several = pl.col("key"), pl.col("own", "title").n_unique().over("key") > 1
+            shared = key.str.starts_with("url:") & pl.all_horizontal(several)
+            keys = works.select(pl.when(~shared).then(key)).to_series()
         if len(keyless := keys.is_null().arg_true()):
             made = self.identities.own_keys(self.file.format, own[keyless], title[keyless])
             keys = keys.scatter(keyless, made)
@@ -115,6 +126,17 @@ class Batches:
             id=pl.coalesce(_column(rows, "id"), given, place),
             file=pl.lit(self.file.name),
         )
+
+    def _origins(self, rows: pl.DataFrame) -> pl.DataFrame:
+        machine = (_column(rows, "origin").str.to_lowercase() == MACHINE).fill_null(False)
+        scored = _column(rows, "confidence").is_not_null()
+        if (scored & ~machine).any() and set(FILINGS) & set(rows.columns):
+            self.file.remark(
+                "categories with a confidence count as machine-made. "
+                "If people gave them, pass --column confidence=."
+            )
+        origin = pl.when(machine | scored).then(pl.lit(MACHINE))
+        return rows.with_columns(origin=origin).drop("confidence", strict=False)
 
     def _times(self, cells: pl.Series) -> pl.Series:
         times = self.dates(cells)

@@ -32,6 +32,9 @@ class Format:
 
 _ROOT = r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:[\w.-]+:)?"
 _PREAMBLE = r'(?>(?:%[^\r\n]*\s+)+|[^\r\n"]*+[\r\n]\s*){0,50}?'  # free text, but no CSV
+_NETSCAPE = (  # an ordinary page may also have links in a definition list
+    r"(?=<)(?:.*?<!DOCTYPE NETSCAPE|.*?<DT>\s*<[^<>]*\sADD_DATE=|(?!.*<html).*?<DT>\s*<(?:A|H3)\b)"
+)
 _VOCABULARY = (
     r"(?:#[^\n]*\n|\s)*+(?:@prefix|@base|PREFIX|BASE)\s+\S*\s*<"
     r"|<\w+:[^\s<>]+>[ \t]+[^\s]|uri[,;\t](?:notation|label)"
@@ -43,9 +46,9 @@ FORMATS = [
     Format("marc", "marc.read", rb"(?:\xef\xbb\xbf|\s)*[\d ]{5}[^\n]{19}(?:\w{3}\d{9})+\x1e"),
     Format("feed", "feeds.read", rf"{_ROOT}(?:rss|feed|RDF\b.*<(?:\w+:)?channel)\b", True),
     Format("vocabulary", "vocabularies.refuse", _VOCABULARY),
-    Format("marcxml", "marc.read", r"<.*(?:MARC21/slim|<(?:\w+:)?(?:leader|datafield)\b)"),
     Format("pinboard", "pinboard.read", rf"{_ROOT}posts\b"),
-    Format("netscape", "netscape.read", r"(?=<).*?(?:NETSCAPE-Bookmark|<DT>\s*<(?:A|H3)\b)"),
+    Format("netscape", "netscape.read", _NETSCAPE),
+    Format("marcxml", "marc.read", r"(?=<).*<(?:\w+:)?(?:leader|datafield|collection [^<>]*MARC)"),
     Format("pocket", "netscape.read_pocket", r"<.*(?:<title>Pocket Export|\stime_added=)"),
     Format("feed", "feeds.read", r'\{(?=.*"version"\s*:\s*"https?:[\\/]+jsonfeed\.org)', True),
     Format("pinboard", "pinboard.read", r'\[\s*\{(?=.*"href"\s*:)(?=.*"(?:extended|toread)"\s*:)'),

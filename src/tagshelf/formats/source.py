@@ -23,6 +23,7 @@ MAX_NESTING = 200
 MAX_MEMBERS = 10_000
 MAX_RATIO, ANY_RATIO = 200, 64 << 20  # unpacked to packed, once past this size
 AGAIN = "Export or copy it again."
+UNENDED = "it has no final line break. If it was cut short, its last record is incomplete."
 
 
 class Download(NamedTuple):
@@ -34,6 +35,10 @@ class Download(NamedTuple):
 
 class Unrecognised(InputError):
     """Not data at all, rather than faulty data: inside an archive, such a file is passed over."""
+
+
+class NoRecords(InputError):
+    """Every input was sound, and all were empty, as a feed may be on a quiet day."""
 
 
 @dataclass
@@ -166,7 +171,8 @@ class File:
             yield stream, raw
 
     def _whole(self, blocks: Iterator[bytes]) -> bytes:
-        pieces, size = [], self.path.stat().st_size if self.path else 0
+        pieces: list[bytes] = []
+        size = self.path.stat().st_size if self.path else 0
         while size <= MAX_DOCUMENT:
             if (block := next(blocks, None)) is None:
                 return b"".join(pieces)

@@ -70,7 +70,8 @@ def _skos(file: File) -> dict[str, Concept]:
         for _ in elements(file, "Concept"):  # refuses entities, and files that are cut short
             pass
     found: dict[str, Concept] = defaultdict(lambda: Concept(labels={}, notation=None, broader=[]))
-    concepts, others = set(), set()
+    concepts: set[str] = set()
+    others: set[str] = set()
     for subject, predicate, value, _ in parse(text, syntax, base_iri="file:///", lenient=True):
         if not isinstance(subject, NamedNode) or not isinstance(value, NamedNode | Literal):
             continue

@@ -20,9 +20,11 @@ CAPTIONS = {
 
 # Slashes and primes mark where a number may be cut. A letter before it marks a local collection.
 _NUMBER = re.compile(
-    r"\[?[A-Za-z*]?\s?(\d{3})[/'′’]?(?:[.,]([\d/'′’]*))?(?![\d.,])(?:[\]\sA-Za-z]|$)"
+    r"\[?(?:[a-z*]|ref|juv|ya|oversize)?\s?(\d{3})[/'′’]?(?:[.,]([\d/'′’]*)\.?)?"
+    r"(?:[\[\]()\sa-z—]|--|$)",
+    re.IGNORECASE,
 )
-_ZEROS_LOST = re.compile(r"(\d{1,2})[.,](\d+)")  # a spreadsheet's 5.133
+_ZEROS_LOST = re.compile(r"(\d{1,2})[.,](0*[1-9]\d*)")  # a spreadsheet's 5.133
 _BACKED_OFF = re.compile(r"(\d)xx|(\d\d)x", re.IGNORECASE)
 
 
@@ -32,7 +34,7 @@ class Dewey(Scheme):
     default_depth = 2
 
     def parse(self, cell: str) -> Category | None:
-        cell = cell.strip()
+        cell = "".join(str(int(c)) if c.isdecimal() else c for c in cell.strip())
         if found := _BACKED_OFF.fullmatch(cell):
             digits = found[1] or found[2]
         elif found := _NUMBER.match(cell) or _ZEROS_LOST.fullmatch(cell):

@@ -27,6 +27,8 @@ class LCC(Scheme):
         if not found or not (found[1] in captions() or found[1].startswith("K")):
             return None
         letters, number = found.groups()
+        if not number and letters not in captions() and letters not in cell:  # a word, as in "Kit"
+            return None
         if len(letters) == 1:  # E and F have no subclasses, and P123 is filed under P itself
             return (letters,)
         return (letters[0], letters, *([f"{letters}{int(number)}"] if number else []))

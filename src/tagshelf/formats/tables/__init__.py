@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import polars as pl
 
 from tagshelf.folksonomy.batch import Batch
-from tagshelf.formats.records import FILINGS, Batches, Reading
+from tagshelf.formats.records import Reading
 from tagshelf.formats.source import File, Unrecognised
-from tagshelf.formats.tables import cells, containers, delimited
-from tagshelf.formats.tables.columns import KNOWN, chosen, simplify
+from tagshelf.formats.tables import containers, delimited
+from tagshelf.formats.tables.columns import KNOWN, simplify
 from tagshelf.formats.tables.containers import Frames
-from tagshelf.formats.tables.layouts import LAYOUTS, SIGNS, Layout
-from tagshelf.formats.tables.plain import Columns, Plain, tag_names
+from tagshelf.formats.tables.exports import Export
+from tagshelf.formats.tables.layouts import LAYOUTS, SIGNS
+from tagshelf.formats.tables.plain import Plain, tag_names
 
 CONTAINERS = ("csv", "tsv", "xlsx", "parquet", "jsonl", "json")
+_TAG_NAMES = re.compile(r"tag[_ ]?id|\bid\W+value", re.IGNORECASE)
 
 
 def read(file: File, reading: Reading) -> Iterator[Batch]:
@@ -58,7 +60,7 @@ def _container(file: File) -> str:
         file.start.startswith("{") and re.search(r"(?i)\.(jsonl|ndjson)(\.gz)?$", file.name)
     ):
         return "jsonl"
-    if re.match(r'\{\s*["}]|\[\s*[\[{\]"]', file.start):
+    if re.match(r'(?:```|//|/\*|#)[^\n]*\n\s*[\[{]\s*[{"]|\{\s*["}]|\[\s*[\[{\]"]', file.start):
         return "json"
     sample = file.start[:2048]
     if sample.startswith(("<", "%PDF")) or len(re.findall(r"[\x01-\x08\x0e-\x1a]", sample)) > 16:
@@ -73,14 +75,15 @@ def _batches(file: File, reading: Reading, frames: Frames) -> Iterator[Batch]:
     if (first := next(frames, None)) is None or not first[1].width:
         return
     names = {simplify(name) for name in first[1].columns}
-    fitting = (layout for layout in LAYOUTS if layout.fits(names) and reading.format != "table")
+    as_named = reading.format == "table" or "resource" in names
+    fitting = (layout for layout in LAYOUTS if layout.fits(names) and not as_named)
     layout = next((layout for layout in LAYOUTS if layout.name == reading.format), None)
     layout = layout or next(fitting, None)
     frames, naming = chain([first], frames), tag_names(first[1]) is not None
     del first
     file.format = layout.name if layout else "tag names" if naming else "table"
     plain = Plain(file, reading, lambda: _find_tag_names(file, reading))
-    export = _Export(file, reading, layout) if layout else None
+    export = Export(file, reading, layout) if layout else None
     for row, frame in frames:
         reading.seen_columns |= dict.fromkeys(frame.columns)
         record = pl.int_range(row, row + frame.height, eager=True)
@@ -104,35 +107,12 @@ def _ends_in_footer(frame: pl.DataFrame) -> bool:
 
 def _find_tag_names(asking: File, reading: Reading) -> pl.DataFrame | None:
     for file in reading.files:
-        if file is not asking and re.search(
-            r"(?i)tag_?id|\bid\W+value", file.start[:200] or "tagid"
-        ):
+        binary = not file.head or file.head.startswith((b"PAR1", b"PK\x03\x04"))
+        if file is not asking and (binary or _TAG_NAMES.search(file.start[:200])):
             for _, frames in _tables(replace(file, remarks=[]), reading):
-                found = (tag_names(frame) for _, frame in frames)
-                if (first := next(found, None)) is not None:
-                    return pl.concat([first, *found]).unique("id", keep="first")  # type: ignore[type-var]
+                found = takewhile(
+                    lambda names: names is not None, (tag_names(f) for _, f in frames)
+                )
+                if pieces := [names for names in found if names is not None]:
+                    return pl.concat(pieces).unique("id", keep="first")
     return None
-
-
-class _Export:
-    """Turns the frames of a known export into batches."""
-
-    def __init__(self, file: File, reading: Reading, layout: Layout) -> None:
-        self.file, self.layout, self.choices = file, layout, reading.columns
-        self.columns, self.batches = Columns(file), Batches(file, reading, layout.personal)
-
-    def __call__(self, frame: pl.DataFrame, record: pl.Series) -> Batch:
-        roles = chosen(frame.columns, self.choices)
-        # A column that the user made the category must not also be a feature.
-        labels = {name for role, name in roles.items() if role.startswith("categor")}
-        have = {simplify(c.name): c for c in reversed(frame.get_columns()) if c.name not in labels}
-
-        def cell(*names: str) -> pl.Expr:
-            given = [cells.text(have[name]) for name in names if name in have]
-            return pl.coalesce(*given, pl.repeat(None, frame.height, dtype=pl.String, eager=True))
-
-        rows = frame.select(**self.layout.roles(cell), record=record)
-        overruled = [role for role, name in self.choices.items() if not name]
-        rows = rows.drop(*overruled, *(FILINGS if labels else ()), strict=False)
-        given = self.columns(frame, {"id" if r == "resource" else r: n for r, n in roles.items()})
-        return self.batches(rows.with_columns(**given))

@@ -2,11 +2,14 @@
 
 import ast
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
 from tagshelf.formats.records import TEXTS
+from tagshelf.formats.source import File
+from tagshelf.formats.tables.columns import simplify
 
 _SERIALISED = r"""(?s)^(\[\s*(["'{\d].*)?\]|\{\s*(["'].*)?\})$"""
 
@@ -39,7 +42,7 @@ def listed(cells: pl.Series, separator: str | None) -> tuple[pl.Series, pl.Serie
         return cells.cast(TEXTS), None
     if cells.dtype.is_nested():
         cells = pl.Series(
-            [(v and json.dumps(v, default=str)) or None for v in cells.to_list()], dtype=str
+            [(v and json.dumps(v, default=str)) or None for v in cells.to_list()], dtype=pl.String
         )
     cells = text(cells)
     split = cells.str.split(separator or "\0")
@@ -52,7 +55,7 @@ def listed(cells: pl.Series, separator: str | None) -> tuple[pl.Series, pl.Serie
         pairs = _unpack(cell) if packed else None
         items.append(parts if pairs is None else [str(item) for item in pairs])
         numbers = [None if n is None else str(n) for n in pairs.values()] if pairs else None
-        counts.append(numbers or (items[-1] and [None] * len(items[-1] or ())))
+        counts.append(numbers or [None for _ in items[-1] or ()] or None)
     counted = pl.Series(counts, dtype=TEXTS)
     return pl.Series(items, dtype=TEXTS), counted if counted.explode().count() else None
 
@@ -71,5 +74,48 @@ def _unpack(cell: str) -> dict[Any, Any] | None:
 def _counted(item: Any) -> tuple[Any, Any]:
     if not isinstance(item, dict):
         return item, None
-    name = [item[key] for key in ("tag", "name", "key", "label", "uri") if key in item][0]  # noqa: RUF015
-    return name, item.get("count", item.get("value"))
+    key = next((key for key in ("tag", "name", "label", "uri") if key in item), "key")
+    return item[key], item.get("count", item.get("value"))
+
+
+class Columns:
+    """Reads the columns of one table as their roles ask."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self._separators: dict[str, str | None] = {}
+
+    def __call__(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> dict[str, pl.Series]:
+        found = {}
+        for role, name in roles.items():
+            column = frame[name]
+            if role in ("tags", "categories", "counts") or (
+                role == "tag" and column.dtype.is_nested()
+            ):
+                role = "tags" if role == "tag" else role
+                found[role], counts = listed(column, self._separator(column))
+                if counts is not None and role == "tags":
+                    found["counts"] = counts
+            elif role in ("category", "ddc", "lcc"):
+                several = simplify(name) in ("genres", "categories")
+                mark = self._separator(column) if several else None if role == "category" else ";"
+                found[role] = listed(column, mark)[0]
+            else:
+                found[role] = column if role in ("time", "count") else text(column)
+        if "categories" in found:
+            # `convert` repeats the first of several categories in `category`.
+            several_or_one = pl.col("categories").list.eval(
+                pl.element().replace("(no genres listed)", None)
+            )
+            both = pl.DataFrame({r: found.pop(r) for r in ("categories", "category") if r in found})
+            found["category"] = both.select(pl.coalesce(several_or_one, pl.all())).to_series()
+        return found
+
+    def _separator(self, column: pl.Series) -> str | None:
+        if simplify(column.name) == "subjecturis":
+            return " "
+        if not self._separators.get(column.name):
+            self._separators[column.name] = find_separator(column)
+            if self._separators[column.name] == " ":
+                self.file.remark(f"the column {column.name!r} is split on spaces.")
+        return self._separators[column.name]

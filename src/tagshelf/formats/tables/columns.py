@@ -79,6 +79,15 @@ def find_roles(names: Sequence[str], columns: Mapping[str, str]) -> dict[str, st
     for role in filings - columns.keys():
         if len(filings) > 1 and simplify(roles[role]) in ("label", "genre", "genres"):
             del roles[role]
+    # Beside an ISBN or an address, a column such as `id` is the source's own numbering.
+    numbering = simplify(roles.get("resource", "resource")) not in ("resource", "resourceid")
+    if numbering and roles.get("resource") != chosen(names, columns).get("resource"):
+        if not roles.keys() & {"url", "isbn", "doi"}:
+            return roles
+        if not roles.keys() & {"tag", "tag_id", "user"}:
+            roles["id"] = roles.pop("resource")
+        elif simplify(roles["resource"]) == "id":  # it numbers the rows, not the resources
+            del roles["resource"]
     return roles
 
 
@@ -95,11 +104,10 @@ def find_header(
         return 0, (0, 0)
     # Lines above a header, such as "Title, My books", are narrower than the table.
     least = min(usual.most_common(1)[0][0], max(widths))
-    for i, score in enumerate(scores):
-        if score > 1 or (score and widths[i] >= least and (widths[i] > 2 or max(scores) < 2)):
-            return i, (score, widths[i])
-    i = next(i for i, width in enumerate(widths) if width >= least)
-    return i, (0, widths[i])
+    first = next(i for i, width in enumerate(widths) if width >= least)
+    if not (scores[first] and widths[first] > 2) or max(scores[:first], default=0) > 1:
+        first = next((i for i, score in enumerate(scores) if score > 1), first)
+    return first, (scores[first], widths[first])
 
 
 def distinct(header: Iterable[str | None]) -> list[str]:

@@ -79,7 +79,7 @@ def _from_pandas(table: Any) -> pl.DataFrame:
     for name, (_, cells) in zip(distinct(map(str, table.columns)), table.items(), strict=True):
         if cells.dtype != object:
             with suppress(ImportError):  # without pyarrow, polars takes only NumPy's types
-                columns.append(pl.from_pandas(cells).alias(name))
+                columns.append(pl.from_pandas(cells.to_frame(name)).to_series())
                 continue
         columns.append(_column(name, cells.astype(object).where(cells.notna(), None).tolist()))
     return pl.DataFrame(columns)
@@ -93,7 +93,7 @@ def json_lines(file: File) -> Frames:
         if len(rest) > MAX_RECORD:
             raise file.error(f"it is over the limit of {MAX_RECORD >> 20} MB.", f"line {line:,}")
         count, frame = block.count(b"\n") + 1, None
-        if b"[" not in block and block.count(b"{") == count:  # flat, and no line is blank
+        if not re.search(rb'":\s*[\[{]', block):  # flat, as triples are
             with suppress(pl.exceptions.PolarsError):
                 found = pl.scan_ndjson(block, infer_schema_length=None).collect_schema()
                 frame = pl.read_ndjson(block, schema=dict.fromkeys(found, pl.String))

@@ -10,7 +10,7 @@ from itertools import chain, islice
 import polars as pl
 
 from tagshelf.formats.output import unguarded
-from tagshelf.formats.source import AGAIN, HEAD, MAX_RECORD, File
+from tagshelf.formats.source import AGAIN, HEAD, MAX_RECORD, UNENDED, File
 from tagshelf.formats.tables.columns import HEADER_ROWS, distinct, find_header
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
@@ -41,21 +41,28 @@ def frames(file: File, known: set[str]) -> Iterator[tuple[int, pl.DataFrame]]:
     parser.spaced = f"{separator} ".encode() in above
     blocks, rest = chain([stream.read()], blocks), b""
     del first, stream
+    # First the header alone, so that unknown columns are reported before any fault in the rows.
+    row, frame = parser.row, pl.DataFrame(schema=parser.schema)
     for block in blocks:
+        yield row, frame
         row = parser.row
         frame, rest = parser.parse(rest + block)
         if len(rest) > MAX_RECORD:
             raise parser.error(
                 f"it is longer than the limit of {MAX_RECORD >> 20} MB. Look for an unclosed quote."
             )
-        yield row, frame
     if rest.strip():
-        yield parser.row, parser.parse(rest, last=True)[0]
+        frame = frame.vstack(parser.parse(rest, last=True)[0])
+        if not rest.endswith((b'"', b"\n", b"\r")):
+            file.remark(UNENDED)
+    yield row, frame
 
 
 class _Parser:
     def __init__(self, file: File, separator: str, names: list[str], row: int) -> None:
-        self.file, self.separator, self.row, self.spaced = file, separator, row, False
+        self.file, self.separator, self.row = file, separator, row
+        self.spaced = self.warned = False
+        self.literal = separator == "\t"
         self.schema = dict.fromkeys(names, pl.String)
 
     def error(self, problem: str, offset: int = 0) -> Exception:
@@ -71,7 +78,7 @@ class _Parser:
                 frame = pl.read_csv(
                     block[:end], has_header=False, separator=self.separator, schema=self.schema
                 )
-        if frame is None:
+        if frame is None or self._has_short_rows(frame, block, end, quoted):
             frame, end = self._slowly(block, last)
         elif quoted or any(space in block for space in (b" ", b"\xa0", b"\r")):
             frame = frame.select(_TRIMMED)
@@ -84,11 +91,27 @@ class _Parser:
                 frame = frame.with_columns(unguarded(cell))
         return frame, block[end:]
 
+    def _has_short_rows(self, frame: pl.DataFrame, block: bytes, end: int, quoted: bool) -> bool:
+        """Polars fills them with nulls and says nothing, so the separators are counted."""
+        if not frame[:, -1].has_nulls():
+            return False
+        marks = block.count(self.separator.encode(), 0, end)
+        if quoted:
+            marks -= sum(
+                int(c.str.count_matches(self.separator, literal=True).sum()) for c in frame
+            )
+        filled = frame.select(pl.any_horizontal(pl.all().is_not_null()).sum()).item()
+        return bool(marks < filled * (frame.width - 1))
+
     def _slowly(self, block: bytes, last: bool) -> tuple[pl.DataFrame, int]:
         lines = io.StringIO(block.decode(), newline="\n").readlines()
         if lines and not last and not lines[-1].endswith("\n"):
             lines.pop()
         width, i = len(self.schema), 0
+        # Where every line is a full row, a quote at the start of a cell opens nothing.
+        self.literal &= all(line.count("\t") == width - 1 for line in lines if line.strip())
+        if self.literal and lines and not last and lines[-1].count('"') % 2:
+            lines.pop()  # the next line may show otherwise
         rows: list[list[str]] = []
         while i < len(lines):
             cells, taken = self._row(lines, i, last, len(rows))
@@ -107,6 +130,12 @@ class _Parser:
                     f"{AGAIN} If it is whole, end it with a line break.",
                     len(rows),
                 )
+            if len(cells) < width and not self.warned and any(map(str.strip, cells)):
+                self.warned = True
+                self.file.remark(
+                    f"row {self.row + len(rows):,} is the first with fewer cells than the header. "
+                    "Its last ones are taken as empty."
+                )
             rows.append(cells[:width] + [""] * (width - len(cells)))
         frame = pl.DataFrame(rows, self.schema, orient="row")
         return frame.select(_TRIMMED), len("".join(lines[:i]).encode())
@@ -119,12 +148,12 @@ class _Parser:
             return cells, 1
         full = len(cells) == len(self.schema)
         literal = [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells]
-        if tabs and full and i + 1 < len(lines) and lines[i + 1].count("\t") == len(cells) - 1 > 0:
+        if self.literal:
             return literal, 1
         following = (lines[j] for j in range(i, len(lines)))
         reader = csv.reader(following, delimiter=self.separator, skipinitialspace=True, strict=True)
         try:
-            return next(reader), reader.line_num
+            cells = next(reader)
         except csv.Error as error:
             if "end of data" in str(error) and not last:
                 return [], 0
@@ -135,6 +164,9 @@ class _Parser:
                 "inside a cell. If the file was cut short, export it again.",
                 offset,
             ) from error
+        if tabs and reader.line_num > 1 and len(cells) != len(self.schema):
+            return literal, 1
+        return cells, reader.line_num
 
 
 def _last_row_end(block: bytes) -> int:

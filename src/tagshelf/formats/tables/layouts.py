@@ -5,12 +5,13 @@ Only the columns named here are read: never private notes, loans, file paths or 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import polars as pl
 
 from tagshelf.formats import folders
 from tagshelf.formats.markup import plain_text
-from tagshelf.taxonomy import join_path
+from tagshelf.taxonomy import Category, join_path
 
 Cell = Callable[..., pl.Expr]  # the first of these columns that has a value, by simplified name
 Roles = dict[str, pl.Expr]
@@ -43,7 +44,13 @@ def _page(url: pl.Expr, title: pl.Expr) -> Roles:
 
 
 def _folder(cell: pl.Expr) -> pl.Expr:
-    return _each(cell, lambda path: join_path(folders.category(path.split("/"))) or None)
+    def category(cell: str) -> str | None:
+        path: Category = ()
+        for name in cell.split("/"):
+            path = folders.descend(path, name)
+        return join_path(path) or None
+
+    return _each(cell, cache(category))
 
 
 def goodreads(cell: Cell) -> Roles:

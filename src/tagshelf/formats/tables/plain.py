@@ -1,15 +1,16 @@
 """Plain tables: any mix of assignments, categories and texts, known by their column names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 
 import polars as pl
 
-from tagshelf.folksonomy.batch import MACHINE, TEXT_SOURCES, Batch
+from tagshelf.folksonomy.batch import TEXT_SOURCES, Batch
+from tagshelf.formats.identity import isbn_keys
 from tagshelf.formats.records import TEXTS, Batches, Reading
 from tagshelf.formats.source import File, Unrecognised
 from tagshelf.formats.tables import cells
-from tagshelf.formats.tables.columns import find_roles, simplify
+from tagshelf.formats.tables.columns import NAMES, find_roles, simplify
 
 _IDENTITY = ("resource", "url", "isbn", "doi")
 _CONTENT = {"tag", "tags", "tag_id", "user", "category", "categories", "ddc", "lcc", "fold", "url"}
@@ -28,49 +29,6 @@ def tag_names(frame: pl.DataFrame) -> pl.DataFrame | None:
     return None
 
 
-class Columns:
-    """Reads the columns of one table as their roles ask."""
-
-    def __init__(self, file: File) -> None:
-        self.file = file
-        self._separators: dict[str, str | None] = {}
-
-    def __call__(self, frame: pl.DataFrame, roles: Mapping[str, str]) -> dict[str, pl.Series]:
-        found = {}
-        for role, name in roles.items():
-            column = frame[name]
-            if role in ("tags", "categories", "counts") or (
-                role == "tag" and column.dtype.is_nested()
-            ):
-                role = "tags" if role == "tag" else role
-                found[role], counts = cells.listed(column, self._separator(column))
-                if counts is not None and role == "tags":
-                    found["counts"] = counts
-            elif role in ("category", "ddc", "lcc"):
-                several = simplify(name) in ("genres", "categories")
-                mark = self._separator(column) if several else None if role == "category" else ";"
-                found[role] = cells.listed(column, mark)[0]
-            else:
-                found[role] = column if role in ("time", "count") else cells.text(column)
-        if "categories" in found:
-            # `convert` repeats the first of several categories in `category`.
-            listed = pl.col("categories").list.eval(
-                pl.element().replace("(no genres listed)", None)
-            )
-            both = pl.DataFrame({r: found.pop(r) for r in ("categories", "category") if r in found})
-            found["category"] = both.select(pl.coalesce(listed, pl.all())).to_series()
-        return found
-
-    def _separator(self, column: pl.Series) -> str | None:
-        if simplify(column.name) == "subjecturis":
-            return " "
-        if not self._separators.get(column.name):
-            self._separators[column.name] = cells.find_separator(column)
-            if self._separators[column.name] == " ":
-                self.file.remark(f"the column {column.name!r} is split on spaces.")
-        return self._separators[column.name]
-
-
 class Plain:
     """Turns the frames of one plain table into batches."""
 
@@ -78,12 +36,20 @@ class Plain:
         self, file: File, reading: Reading, names: Callable[[], pl.DataFrame | None]
     ) -> None:
         self.file, self.reading, self._find_names = file, reading, names
-        self.columns, self.batches = Columns(file), Batches(file, reading)
+        self.columns, self.batches = cells.Columns(file), Batches(file, reading)
 
     def __call__(self, frame: pl.DataFrame, record: pl.Series) -> Batch:
         roles = find_roles(frame.columns, self.reading.columns)
         self._check(frame.columns, roles)
+        if frame.is_empty():
+            return Batch()
         rows = pl.DataFrame(self.columns(frame, roles)).with_columns(record=record)
+        for name in frame.columns if "isbn" in rows and "isbn" not in self.reading.columns else ():
+            if name != roles["isbn"] and simplify(name) in NAMES["isbn"]:  # one may be rounded
+                other, usable = cells.text(frame[name]), isbn_keys(rows["isbn"]).is_not_null()
+                rows = rows.with_columns(
+                    isbn=pl.coalesce(pl.when(usable).then("isbn"), other, "isbn")
+                )
         clock = [name for part in _CLOCK for name in frame.columns if simplify(name) == part]
         if "time" not in rows and "user" in rows and len(clock) in (3, 6):  # as HetRec has it
             parts = [frame[name].cast(pl.String).str.zfill(2) for name in clock]
@@ -111,7 +77,7 @@ class Plain:
         if skips:
             reasons = (pl.when(test).then(pl.lit(why)) for why, test in skips.items())
             rows = rows.with_columns(skip=pl.coalesce(reasons))
-        return self.batches(self._origins(rows).drop("tag_id", "confidence", strict=False))
+        return self.batches(rows.drop("tag_id", strict=False))
 
     def _check(self, names: list[str], roles: dict[str, str]) -> None:
         content = roles.keys() & {*_CONTENT, *TEXT_SOURCES}
@@ -133,18 +99,6 @@ class Plain:
             f"--column ROLE=NAME, as in --column {f'{role}={spare[:40]}'!r}; roles include "
             "resource, tag, tags, user, category and title."
         )
-
-    def _origins(self, rows: pl.DataFrame) -> pl.DataFrame:
-        tests = [pl.col("origin").str.to_lowercase() == MACHINE] if "origin" in rows else []
-        if "confidence" in rows and {"category", "ddc", "lcc"} & set(rows.columns):
-            tests.append(pl.col("confidence").is_not_null())
-            self.file.remark(
-                "categories with a confidence count as machine-made. "
-                "If people gave them, pass --column confidence=."
-            )
-        if not tests:
-            return rows
-        return rows.with_columns(origin=pl.when(pl.any_horizontal(tests)).then(pl.lit(MACHINE)))
 
     def _numbers(self, rows: pl.DataFrame, role: str, roles: dict[str, str]) -> pl.Series:
         numbers = rows[role].cast(pl.Float32, strict=False)
@@ -181,6 +135,8 @@ class Plain:
                 "its tags are numbers. Add the file that names them, such as tags.csv."
             )
             return ids
+        if not (ids.is_in(self._names["id"].implode()) | ids.is_null()).all():
+            self.file.remark("some tag numbers have no name in the other file, and stay numbers.")
         return ids.replace(self._names["id"], self._names["name"])
 
     @cached_property

@@ -1,0 +1,245 @@
+import datetime
+import gzip
+import zipfile
+
+import pytest
+
+import tagshelf
+from tagshelf.formats import Download, no_categories
+from tagshelf.formats.source import NoRecords
+
+A, B = "http://a.example/", "http://b.example/"
+NOON = datetime.datetime(2020, 9, 13, 12, 26, 40)
+
+
+def tags(*names):
+    return dict.fromkeys(names, 1)
+
+
+CATALOGUE = [
+    {"id": "{}#3", "title": "No number"},
+    {
+        "id": "r1",
+        "tags": tags("Courtship", "Sisters"),
+        "in": ["82x"],
+        "title": "Pride and prejudice",
+        "author": "Austen, Jane",
+        "description": "Fiction",
+    },
+    {"id": "r1", "tags": tags("Jazz"), "title": "Études"},
+]
+EXPECTED = {
+    "bookmarks.html": [
+        {
+            "id": "http://a.example/?x=1&copy=2",
+            "tags": tags("c++", "two words"),
+            "in": ["TCP\\/IP & more"],
+            "title": "A <b>",
+            "notes": "First note",
+        },
+        {"id": B, "in": ["TCP\\/IP & more"]},
+        {"id": "http://c.example/", "in": ["Favorites"], "title": "C"},
+        {"id": "http://d.example/", "tags": tags("é"), "title": "D", "notes": "See this"},
+    ],
+    "pocket.html": [{"id": A, "tags": tags("x y", "z"), "title": "A"}, {"id": B, "title": "B"}],
+    "pinboard.json": [
+        {"id": A, "tags": tags("c#", ".net"), "title": "A", "notes": "Note"},
+        {"id": B, "title": "B"},
+    ],
+    "delicious.json": [{"id": A, "tags": tags("x"), "title": "A"}, {"id": B, "title": "B"}],
+    "pinboard.xml": [
+        {"id": A, "tags": tags("x", "y"), "title": "A", "notes": "Note"},
+        {"id": B, "title": "B"},
+    ],
+    "pinboard.rss": [{"id": A, "tags": tags("x", "y"), "title": "A"}],
+    "news.rss": [
+        {"id": "g1", "tags": tags("two words"), "title": "One & all", "description": "Some bold"},
+        {"id": "http://n.example/2", "title": "Two"},
+    ],
+    "news.atom": [{"id": "tag:n,1", "tags": tags("maths"), "title": "x < y"}],
+    "news.json": [
+        {"id": "2", "title": "Two"},
+        {"id": "http://n.example/1", "tags": tags("a b"), "title": "One", "description": "Text"},
+    ],
+    "pocket.csv": [{"id": A, "tags": tags("x, y", "z")}],
+    "raindrop.csv": [
+        {
+            "id": A,
+            "tags": tags("x", "y"),
+            "in": ["Art/History"],
+            "title": "A",
+            "description": "Start",
+            "notes": "two\nlines",
+        },
+        {"id": B, "title": "B"},
+    ],
+    "goodreads.csv": [
+        {
+            "id": "1",
+            "tags": tags("romance"),
+            "title": "Pride",
+            "author": "Austen",
+            "review": "Fine book",
+        },
+        {"id": "2", "title": "Zine"},
+        {"id": "3", "title": "Pamphlet"},
+    ],
+    "librarything.tsv": [
+        {
+            "id": "7",
+            "tags": tags("poésie", "x"),
+            "in": ["82x"],
+            "title": '"Pride, and so on',
+            "author": "Austen",
+            "description": "Cortazar",
+        },
+        {"id": "8", "in": ["00x"], "title": 'A 12"'},
+    ],
+    "librarything.json": [
+        {"id": "7", "tags": tags("x", "1984"), "in": ["82x"], "title": "Pride"},
+        {"id": "8", "title": "B", "description": "Cats"},
+    ],
+    "calibre.csv": [
+        {"id": "1", "tags": tags("x", "y"), "title": "Pride", "author": "Austen"},
+        {"id": "2", "title": "B"},
+        {"id": "3", "title": "C"},
+    ],
+    "zotero.csv": [
+        {"id": "K1", "tags": tags("x, y", "z", "auto"), "title": "A", "description": "About"},
+        {"id": "K2", "title": "One"},
+        {"id": "K3", "title": "Two"},
+    ],
+    "papers.ris": [
+        {"id": "0-14-143951-3", "title": "Pride"},
+        {
+            "id": "10.1000/abc",
+            "tags": tags("Major", "x, y"),
+            "title": "A",
+            "description": "Two lines",
+        },
+    ],
+    "papers.bib": [
+        {"id": "a1", "tags": tags("p, q", "r"), "title": "Same key"},
+        {"id": "a1", "tags": tags("x y", "z"), "title": "The Ökonomie of DNA"},
+    ],
+    **{
+        name: [row | {"id": row["id"].format(name)} for row in CATALOGUE]
+        for name in ("catalogue.mrc", "catalogue.xml")
+    },
+    "pg_catalog.csv": [
+        {
+            "id": "1",
+            "tags": tags("Law", "History", "War", "Politics"),
+            "in": ["E", "JK"],
+            "title": "Two lines",
+            "author": "Jay, John",
+        }
+    ],
+    "corpus.tsv": [
+        {"id": 'A "text', "in": ["http://v.example/1", "http://v.example/2"], "text": 'A "text'},
+        {"id": "Another", "in": ["http://v.example/1"], "text": "Another"},
+    ],
+}
+
+
+def test_each_export_gives_these_values_and_nothing_private(sample, rows):
+    assert rows(sample) == EXPECTED[sample.name]
+
+
+def test_formats_are_known_by_content_even_when_packed(sample, rows, put):
+    packed = put("data", gzip.compress(sample.read_bytes()))
+    assert [r | {"id": 0} for r in rows(packed) if "#" not in r["id"]] == [
+        r | {"id": 0} for r in EXPECTED[sample.name] if "#" not in r["id"]
+    ]
+
+
+@pytest.mark.parametrize("name", ["librarything.tsv", "bookmarks.html", "papers.bib", "news.rss"])
+def test_exports_saved_as_utf16_with_windows_line_ends(name, put, rows):
+    text = put(name).read_bytes().decode(errors="ignore").replace("\n", "\r\n")
+    assert rows(put(name, text.encode("utf-16"))) == EXPECTED[name]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["bookmarks.html", "pinboard.json", "news.rss", "news.json", "pocket.csv", "raindrop.csv"],
+)
+def test_dates_in_any_unit_or_zone(name, put):
+    assert set(tagshelf.read(put(name)).records["date"].drop_nulls()) == {NOON}
+
+
+def test_what_was_skipped_or_set_aside_is_said(put):
+    assert tagshelf.read(put("bookmarks.html")).sources[0].skipped == {"not a page": 1}
+    assert tagshelf.read(put("pg_catalog.csv")).sources[0].skipped == {"not a text": 1}
+    assert "'[Fic]'" in " ".join(tagshelf.read(put("catalogue.mrc")).remarks)
+    assert "'Atlantic 1259'" in " ".join(tagshelf.read(put("catalogue.mrc"), scheme="lcc").remarks)
+
+
+def test_the_fuller_scheme_is_used_unless_one_is_chosen(put, rows):
+    assert "Using Dewey" in " ".join(tagshelf.read(put("librarything.tsv")).remarks)
+    assert [row.get("in") for row in rows(put("librarything.tsv"), scheme="lcc")] == [["PR"], None]
+
+
+def test_a_column_made_the_category_is_no_longer_a_feature(put, rows):
+    first = rows(put("calibre.csv"), columns={"category": "tags"})[0]
+    assert first["in"] == ["x, y"]
+    assert "tags" not in first
+
+
+def test_a_category_column_added_to_an_export_by_hand_is_read(put, rows):
+    path = put("g.csv", "Book Id,Title,Bookshelves,Exclusive Shelf,Category\n1,A,x,read,Art\n")
+    assert rows(path) == [{"id": "1", "tags": tags("x"), "in": ["Art"], "title": "A"}]
+
+
+def test_safari_has_no_outer_list_and_plain_names_for_its_roots(put, rows):
+    text = (
+        "<!DOCTYPE NETSCAPE-Bookmark-file-1><HTML><DT><H3 FOLDED>Favorites</H3><DL><p>"
+        f'<DT><H3 FOLDED>Art</H3><DL><p><DT><A HREF="{A}">A</A></DL><p></DL><p>'
+        f'<DT><H3 id="com.apple.ReadingList">Liste</H3><DL><DT><A HREF="{B}">B</A></DL></HTML>'
+    )
+    assert [row.get("in") for row in rows(put("safari.html", text))] == [["Art"], None]
+
+
+def test_a_zip_of_parts_is_one_user_and_other_files_in_it_are_passed_over(put, tmp_path):
+    with zipfile.ZipFile(tmp_path / "pocket.zip", "w") as archive:
+        archive.write(put("pocket.csv"), "part_0.csv")
+        archive.writestr("part_1.csv", f"title,url,time_added,tags,status\nB,{B},1,z,unread\n")
+        archive.writestr("readme.txt", 'Thanks, "for all\nthe fish, and, more')
+        archive.writestr("__MACOSX/._part_0.csv", b"\0\5\x16\7")
+    found = tagshelf.read(tmp_path / "pocket.zip")
+    assert (len(found), found.users.to_list()) == (2, ["pocket"])
+    assert ["readme.txt" in remark for remark in found.remarks] == [True]
+
+
+@pytest.mark.parametrize("leader", [b"00000nam  2200000", b"99999nam a22     "])
+def test_marc8_and_wrong_leaders(leader, make_marc, put, rows):
+    raw = make_marc(("245", "aT"), ("650", "a#Okonomie")).as_marc().replace(b"#", b"\xe8")
+    assert rows(put("x.mrc", leader + raw[17:] + b"\r\n"))[0]["tags"] == tags("Ökonomie")
+
+
+def test_marc_numbers_linked_to_an_883_are_machine_made(make_marc, put, rows):
+    record = make_marc(("082", "81\\p", "a510"), ("092", "a820"), ("883", "81\\p", "aSome model"))
+    assert rows(put("x.mrc", record.as_marc()))[0]["in"] == ["82x"]
+
+
+def test_a_download_resolves_links_and_an_empty_feed_is_no_fault_beside_others(put):
+    feed = Download("https://m.example/a/feed", put("news.rss").read_bytes())
+    quiet = Download("quiet", b'<rss version="2.0"><channel></channel></rss>')
+    assert "https://m.example/2" in tagshelf.read(feed, quiet).ids
+    with pytest.raises(NoRecords):
+        tagshelf.read(quiet)
+
+
+def test_an_ill_formed_feed_that_is_whole_is_read(put, rows):
+    text = put("news.rss").read_text().replace("&amp;", "&")
+    assert [row["title"] for row in rows(put("bad.rss", text))] == ["One & all", "Two"]
+
+
+def test_a_feed_in_the_encoding_that_it_declares(put, rows):
+    text = '<?xml version="1.0" encoding="windows-1251"?><rss version="2.0"><channel><item>'
+    text += "<title>Война и мир</title></item></channel></rss>"
+    assert rows(put("ru.rss", text.encode("cp1251")))[0]["title"] == "Война и мир"
+
+
+def test_a_file_without_categories_is_shown_both_ways_on(put):
+    message = no_categories(tagshelf.read(put("goodreads.csv")))
+    assert all(words in message for words in ("goodreads.csv", "Add a file", "--model"))
