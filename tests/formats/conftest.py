@@ -1,5 +1,7 @@
 """One small file of each format, with the quirks of the real ones."""
 
+# ruff: noqa: E501 - the samples keep their lines whole
+
 import json
 
 import numpy as np

@@ -61,6 +61,7 @@ SAVED = {
     "tabs": written(delimiter="\t"),
     "bars, all quoted": written(delimiter="|", quoting=csv.QUOTE_ALL),
     "crlf": written(lineterminator="\r\n"),
+    "cr": written(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "no last line end": written().rstrip(),
     "bom": written(encoding="utf-8-sig"),
     "utf-16": written(encoding="utf-16", delimiter="\t"),

@@ -19,7 +19,7 @@ def _records(file: File) -> Iterator[Record]:
     if lines[-1]:
         file.remark(UNENDED)
     for number, line in enumerate(lines, 1):
-        text, tab, subjects = line.rpartition("\t")
+        text, tab, subjects = line.partition("\t")
         if not line.strip():
             continue
         if not tab:

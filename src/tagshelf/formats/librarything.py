@@ -1,6 +1,7 @@
 """LibraryThing's JSON export. Its tables are a layout in `tables`."""
 
 from collections.abc import Iterator
+from html import unescape
 from typing import Any
 
 from tagshelf.folksonomy.batch import Batch
@@ -29,8 +30,8 @@ def _record(book: dict[str, Any]) -> Record:
         "ddc": codes("ddc"),
         "lcc": codes("lcc"),
         "time": field("entrydate"),
-        "title": field("title"),
+        "title": unescape(field("title")),
         "author": field("primaryauthor"),
-        "description": field("subject", joiner="; "),
+        "description": "; ".join(sorted(set(strings(book.get("subject"))))),
         "review": plain_text(field("review")),
     }

@@ -36,7 +36,7 @@ def _ris_entries(file: File) -> Iterator[dict[str, Any]]:
     lines: list[str] = []
     number = 0
     for number, line in enumerate(file.text().split("\n"), 1):
-        if tagged := re.match(r"\ufeff?([A-Z][A-Z\d])  ?-(?: |\s*$)", line):
+        if tagged := re.match(r"\ufeff?([A-Z][A-Z\d])\s\s?[-–](?:\s|$)", line):
             line = f"{tagged[1]}  - {line[tagged.end() :]}"
             if (tagged[1] == "TY") == bool(lines):
                 problem = "the record above has no ER line" if lines else "a record has no TY line"

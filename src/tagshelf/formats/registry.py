@@ -56,7 +56,7 @@ FORMATS = [
     Format("librarything", "librarything.read", r'\{\s*"\d+"\s*:\s*\{.*"books_id"\s*:'),
     Format("ris", "references.read_ris", rf"{_PREAMBLE}TY  ?- "),
     Format("bibtex", "references.read_bibtex", rf"{_PREAMBLE}@\w+ *[{{(]"),
-    Format("annif", "annif.read", r"[^\t\n]*\t *<\w+:[^\s<>]+>(?: +<\w+:[^\s<>]+>)* *(?:[\r\n]|$)"),
+    Format("annif", "annif.read", r"[^\t\n]*\t(?: *<\w+:[^\s<>]+>)+[ \t]*(?:[\r\n]|$)"),
     Format("table", "tables.read", r""),
 ]
 

@@ -24,6 +24,7 @@ MAX_MEMBERS = 10_000
 MAX_RATIO, ANY_RATIO = 200, 64 << 20  # unpacked to packed, once past this size
 AGAIN = "Export or copy it again."
 UNENDED = "it has no final line break. If it was cut short, its last record is incomplete."
+_LONE_CR = re.compile(rb"\r(?!\n)")
 
 
 class Download(NamedTuple):
@@ -107,6 +108,8 @@ class File:
     def utf8(self) -> Iterator[bytes]:
         """`blocks`, in UTF-8."""
         decoder = None
+        # Lines that end in CR alone, with perhaps an LF here and there inside a cell.
+        old_mac = len(_LONE_CR.findall(self.start.encode())) * 4 > self.start.count("\n")
         for i, block in enumerate(self.blocks()):
             if not decoder and (self.encoding or self._wide or not block.isascii()):
                 self.encoding = self.encoding or self._wide or self._guess(block)
@@ -120,7 +123,7 @@ class File:
                 if b"\0" * 16 in block:
                     raise self.error(f"part of the file is blanked out with zeros. {AGAIN}")
                 block = block.replace(b"\0", b"")
-            yield block if b"\n" in block[:HEAD] else re.sub(rb"\r(?!\n|\Z)", b"\n", block)
+            yield _LONE_CR.sub(b"\n", block) if old_mac else block
         if decoder and decoder.decode(b"", final=True) and not self.stray_bytes:
             raise self.error(f"the file ends in the middle of a character. {AGAIN}")
 

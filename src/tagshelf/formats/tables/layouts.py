@@ -6,6 +6,7 @@ Only the columns named here are read: never private notes, loans, file paths or 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from html import unescape
 
 import polars as pl
 
@@ -78,7 +79,7 @@ def librarything(cell: Cell) -> Roles:
         "ddc": _split(cell("deweydecimal", "ddc"), r"[|;]|, "),
         "lcc": cell("lcclassification", "lcc"),
         "time": cell("entrydate", "dateentered"),
-        "title": cell("title"),
+        "title": _each(cell("title"), unescape),
         "author": cell("primaryauthor", "authorfirstlast", "authorlastfirst"),
         # The stray bytes are accents, left over from MARC-8.
         "description": cell("subjects").str.replace_all("\ufffd", "").str.replace_all(r"\|", "; "),
