@@ -113,9 +113,12 @@ class Client:
 
     async def _within_limits(self, url: httpx.URL, allow_private: bool) -> httpx.Response:
         try:
-            async with self._slots, asyncio.timeout(self.limits.seconds):
-                async with aclosing(await self._send(url, allow_private)) as response:
-                    content = await self._content(response)
+            async with (
+                self._slots,
+                asyncio.timeout(self.limits.seconds),
+                aclosing(await self._send(url, allow_private)) as response,
+            ):
+                content = await self._content(response)
         except TimeoutError as error:
             raise Failure(f"it took more than {self.limits.seconds:g} s (--timeout)") from error
         except (httpx.HTTPError, OSError, zlib.error) as error:

@@ -10,6 +10,7 @@ from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.collector import Collector
 from tagshelf.formats import Download, read
 from tagshelf.formats.opml import feed_addresses, is_opml
+from tagshelf.formats.source import NoRecords
 
 if TYPE_CHECKING:
     from httpx import Response
@@ -62,7 +63,5 @@ def _download(
 def _read(*sources: str | Download, **options: Any) -> Collection:
     try:
         return read(*sources, **options)
-    except InputError as error:  # a feed may well be empty today
-        if not str(error).endswith(": no records."):
-            raise
+    except NoRecords:  # a feed may well be empty today
         return Collector().collection()

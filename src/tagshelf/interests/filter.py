@@ -12,6 +12,7 @@ from tagshelf.core.files import PathLike
 from tagshelf.core.progress import task
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.interests import METHODS
+from tagshelf.interests.contrast import Contrast
 from tagshelf.interests.descriptions import addresses_of
 from tagshelf.interests.history import History
 from tagshelf.interests.method import THRESHOLD, Method
@@ -19,7 +20,6 @@ from tagshelf.interests.one_class import OneClass
 from tagshelf.interests.profiles import Profiles
 from tagshelf.interests.ranker import Names, Ranker
 from tagshelf.interests.representation import Representation
-from tagshelf.interests.shares import Shares
 
 KIND, VERSION = "profile", 1
 REASONS, WEAKEST_REASON = 3, 0.05  # in `because`: how many, and the least share of the match
@@ -73,7 +73,7 @@ class InterestFilter:
                     history, self.representation, round(1 - self.keep, 12), self.gamma
                 )
             else:
-                method = Shares(Profiles.learn(history, self.seed))
+                method = Contrast(Profiles.learn(history, self.seed))
         self._state = Ranker.of(history, method, self.keep)
         return self
 
@@ -112,7 +112,7 @@ class InterestFilter:
     def explain(
         self, candidates: Collection, users: Names = (), top: int | None = None
     ) -> pl.DataFrame:
-        """Every `reason` for each `user` and `resource` of `rank`, with its `share` of the match."""
+        """Each `reason` for each `user` and `resource` of `rank`, with its `share` of them all."""
         found = self._fitted.lists(candidates, users, top, 0)
         found = found.filter(pl.col("reason").list.len() > 0).explode("reason", "share")
         user = self._fitted.users.gather(found["user"]).alias("user")
@@ -145,7 +145,7 @@ class InterestFilter:
             restored.gamma = learned["gamma"]
             method = OneClass(restored.representation, **learned)
         else:
-            method = Shares(Profiles(**learned))
+            method = Contrast(Profiles(**learned))
         restored._state = Ranker(
             users, names, resources, learned["bookmarks"], method, restored.keep
         )

@@ -1,20 +1,18 @@
-"""What the default method learns from a history, and the vectors it makes of that."""
+"""What the default method learns from a history."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from tagshelf.features.weighting import (
     document_frequency,
-    idf,
     only_cells,
     per_cell,
     row_sums,
     top_k,
-    unit_rows,
-    weighted,
     with_values,
 )
 from tagshelf.interests.descriptions import Descriptions, capped
@@ -26,6 +24,11 @@ COMMUNITY = 10  # users; with fewer, the candidates are the only background wort
 MOST_SAVERS = 100  # of one resource, or the work would grow with the square of its popularity
 HELD_OUT, HELD_OUT_ALONE, FEWEST_HELD_OUT = 30, 1000, 5  # bookmarks of each user
 STAND_IN = 0.2  # the weight of a user's own tags for others' words, which match far less often
+
+
+class Described(NamedTuple):
+    counts: sp.csr_array  # resources by terms
+    savers: sp.csr_array  # resources by users
 
 
 @dataclass(frozen=True)
@@ -62,36 +65,27 @@ class Profiles:
         return self.bookmarks.shape[0] < COMMUNITY
 
     @cached_property
-    def savers(self) -> sp.csr_array:
-        return capped(self.bookmarks.T.tocsr(), MOST_SAVERS)
+    def resources(self) -> Described:
+        return Described(self.counts, capped(self.bookmarks.T.tocsr(), MOST_SAVERS))
 
-    @cached_property
-    def resources(self) -> sp.csr_array:
-        """Resources by terms and then users."""
-        return self.vectors(self.counts, self.savers)
-
-    @cached_property
-    def totals(self) -> np.ndarray:
-        return self.resources.sum(axis=0)
-
-    def describe(self, candidates: Candidates) -> tuple[sp.csr_array, sp.csr_array]:
-        """The candidates' terms, ours first, and savers, with what the history says of them."""
+    def describe(self, candidates: Candidates) -> Described:
+        """The candidates, with what the history says of them. Their new terms come after ours."""
         counts = Descriptions.of(candidates.collection, Vocabulary(self._numbers)).counts()
-        savers = candidates.with_history(candidates.savers, self.savers)
-        return candidates.with_history(counts, self.counts), capped(savers, MOST_SAVERS)
+        savers = candidates.with_history(candidates.savers, self.resources.savers)
+        return Described(candidates.with_history(counts, self.counts), capped(savers, MOST_SAVERS))
 
-    def vectors(self, counts: sp.csr_array, savers: sp.csr_array) -> sp.csr_array:
-        """Terms and savers side by side, each of unit length. Unknown terms only add length."""
-        terms = with_values(counts, np.log1p(counts.data))
-        if not self.alone:  # a lone reader's commonest terms are their interests, not noise
-            rarest = idf(np.zeros(counts.shape[1] - len(self.terms)), self.counts.shape[0])
-            terms = weighted(terms, np.append(self._idf, rarest))
-        terms = unit_rows(terms)[:, : len(self.terms)]
-        return sp.hstack([terms, unit_rows(savers)], format="csr")
-
-    @cached_property
-    def _idf(self) -> np.ndarray:
-        return idf(document_frequency(self.counts), self.counts.shape[0])
+    def held(self, users: np.ndarray, like: Described) -> tuple[np.ndarray, np.ndarray, Described]:
+        """The users' held-out bookmarks: whose each is, as a place in `users`, its resource, and
+        its description, made to lack what the candidates `like` lack."""
+        starts, n = self.held_out.indptr[users], np.diff(self.held_out.indptr)[users]
+        row = np.arange(len(users)).repeat(n)
+        held = np.arange(len(row)) + (starts - n.cumsum() + n)[row]
+        resource, counts = self.held_out.indices[held], self.held_counts[held]
+        savers = self.resources.savers[resource]
+        others = savers.indices != per_cell(savers, users[row])
+        if not like.savers.nnz and not self.alone:  # a feed's item has no crowd to describe it
+            counts = capped(counts, np.diff(like.counts.indptr).max()).minimum(1)
+        return row, resource, Described(counts, only_cells(savers, others & (like.savers.nnz > 0)))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
