@@ -171,6 +171,22 @@ def test_marc_gains_two_linked_fields_and_loses_nothing(seed, make_marc, put, tm
     assert tagshelf.read(source, scheme=scheme).categories.equals(collection.categories)
 
 
+@pytest.mark.parametrize(("cell", "numbers"), [("82x", ["823/.7"]), ("94x", ["940"])])
+def test_a_persons_decision_replaces_only_a_number_that_disagrees(cell, numbers, make_marc, put):
+    record = make_marc(("001", "1"), ("082", "a823/.7"), ("092", "a823 AUS"))
+    collection = tagshelf.read(put("in.mrc", record.as_marc()))
+    write_back(collection, suggest(collection, {"1": cell}, None), out := put("out.mrc", b""))
+    [new] = parsed(out)
+    assert [f["a"] for f in new.get_fields("082", "092", "883")] == [*numbers, "823 AUS"]
+
+
+def test_a_persons_decision_moves_a_filed_link(put, rows):
+    collection = tagshelf.read(put("bookmarks.html"))
+    decision = suggest(collection, {"http://c.example/": "Mine"}, None)
+    write_back(collection, decision, out := put("out.html", ""))
+    assert rows(out)[2]["in"] == ["Mine"]
+
+
 def test_marc8_bytes_and_damaged_records_are_copied_as_they_are(make_marc, put, tmp_path):
     raw = make_marc(("001", "1"), ("245", "a#Okonomie")).as_marc().replace(b"#", b"\xe8")
     damaged = raw.replace(b"\x1e", b"?", 1)

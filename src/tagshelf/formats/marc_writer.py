@@ -7,7 +7,7 @@ from typing import BinaryIO
 from tagshelf.formats.marc import CLASS_FIELDS, links
 from tagshelf.formats.marc_records import XML_END, XML_START, Field, Marc, records
 from tagshelf.formats.writing import Answer, Answers, Original
-from tagshelf.taxonomy import Scheme
+from tagshelf.taxonomy import Category, Scheme
 
 PROCESS = b"tagshelf"
 
@@ -48,6 +48,14 @@ def _add(record: Marc, answer: Answer, scheme: Scheme) -> None:
     for note in ours:
         if earlier := [f for f in record.fields if f.tag == tag and links(f) & links(note)]:
             record.fields = [f for f in record.fields if f is not note and f not in earlier]
+    if answer.confidence is None:
+        # A person's decision replaces a number that disagrees, but not a local shelf mark.
+        given = {
+            f: _category(f, scheme) for f in record.fields if f.tag in CLASS_FIELDS[scheme.name]
+        }
+        if any(path[: len(answer.category)] == answer.category for path in given.values()):
+            return
+        record.fields = [f for f in record.fields if f.tag != tag or not given[f]]
     # A second indicator of 4 says that the number is not the Library of Congress's own.
     marks, number = b" 4", scheme.format(answer.category)
     if scheme.name == "ddc":
@@ -60,6 +68,10 @@ def _add(record: Marc, answer: Answer, scheme: Scheme) -> None:
         facts = b"\x1fa%s\x1fc%.3f\x1fd%s" % (PROCESS, answer.confidence, today)
         _insert(record, Field(b"883", b"0 " + link + facts))
     _insert(record, Field(tag, marks + link + b"\x1fa" + number.encode()))
+
+
+def _category(field: Field, scheme: Scheme) -> Category:
+    return scheme.parse(b"".join(field.values(b"a")[:1]).decode(errors="replace")) or ()
 
 
 def _insert(record: Marc, new: Field) -> None:

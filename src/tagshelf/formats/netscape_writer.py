@@ -10,7 +10,7 @@ import numpy as np
 
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.formats.conversion import tag_lists
-from tagshelf.formats.netscape import MARK, scan
+from tagshelf.formats.netscape import MARK, Link, scan
 from tagshelf.formats.source import File
 from tagshelf.formats.writing import Answer, Answers, Original
 from tagshelf.taxonomy import Category, Paths, Scheme, Vocabulary
@@ -36,7 +36,7 @@ def write_bookmarks(
     edits, placed = [], 0  # (start, end, what goes there)
     for link, resource in zip(found.links, resources, strict=True):
         answer = answers.get(resource)
-        if answer and (not link.category or MARK.lower() in link.attributes):
+        if answer and _may_move(link, answer):
             opening = _MARKED.sub("", text[link.start : link.opened - 1]) + _mark(answer)
             opening = opening if opening[:3].upper() == "<DT" else f"<DT>{opening}"
             arrivals[_folder(answer.category, scheme)].append(
@@ -65,6 +65,13 @@ def write_bookmarks(
         done = end
     out.write(text[done:].encode())
     return placed
+
+
+def _may_move(link: Link, answer: Answer) -> bool:
+    if not link.category or MARK.lower() in link.attributes:
+        return True
+    # Only a person's decision overrules a person, and one that agrees changes nothing.
+    return answer.confidence is None and link.category[: len(answer.category)] != answer.category
 
 
 def _joined(originals: list[Original]) -> tuple[str, list[int]]:

@@ -88,6 +88,11 @@ class Plain:
         elif not content and len(names) > len(roles):
             problem, role = "no column holds tags, categories or text", "tags"
         else:
+            if "tag" in roles and "tags" in roles:
+                raise self.file.error(
+                    f"both {roles['tag']!r} and {roles['tags']!r} hold tags. "
+                    f"Choose one, as in --column tags={roles['tags']}."
+                )
             for name in roles.values():
                 if any(other.startswith(f"{name} (column ") for other in names):
                     raise self.file.error(f"two columns are named {name!r}. Rename or delete one.")
