@@ -109,6 +109,7 @@ def test_users_finds_the_planted_categorizers(collection):
     subsets = outcome.tables[0].rows.filter(measure="TPP", percent=10)
     categorizers, describers = subsets["descriptiveness"]
     assert categorizers == 0 < describers
+    assert subsets["covered"].to_list() == [1, 1]
 
 
 def test_descriptiveness_is_the_cosine_of_tags_and_words():

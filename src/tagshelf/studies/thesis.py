@@ -129,10 +129,13 @@ def weighting(collection: Collection, plan: Plan) -> Outcome:
     texts, notes = _text_sources(collection)
     committee = " + ".join([TAGS, *texts])
     for name, method in WEIGHTINGS.items():
-        if method.weighting in ("iuf", "ibf") and not len(collection.users):
+        try:
+            examples = experiment.examples(replace(method, sources=(TAGS, *texts)))
+        except InputError:
+            if method.weighting not in ("iuf", "ibf"):
+                raise
             notes.append(f"{name} is left out, since the data does not say who gave each tag.")
             continue
-        examples = experiment.examples(replace(method, sources=(TAGS, *texts)))
         alone = {"sources": TAGS, "merged": False}
         experiment.run(name, _with(examples, sources=(TAGS,)), scale="unit length", **alone)
         experiment.run(

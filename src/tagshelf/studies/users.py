@@ -16,6 +16,10 @@ from tagshelf.studies.thesis import along, on_tags
 
 PERCENTS = list(range(10, 101, 10))
 SHARE = "Share of all assignments, %"
+COVERED = (
+    "“Covered” is the share of filed resources that a subset tagged at all. A few wordy users cover "
+    "less, which lowers their accuracy and descriptiveness however good their tags are."
+)
 
 
 class Descriptiveness:
@@ -62,6 +66,7 @@ def users(collection: Collection, plan: Plan) -> Outcome:
                 "method": name,
                 **columns,
                 "users": len(chosen),
+                "covered": np.mean(np.diff(subset.counts(collection.filed).indptr) > 0),
                 "descriptiveness": each["descriptiveness"].mean(),
             }
         )
@@ -100,5 +105,5 @@ def users(collection: Collection, plan: Plan) -> Outcome:
         experiment.results,
         comparisons,
         ["The data has no text, so descriptiveness is left out."] * likeness.is_empty(),
-        [Table("subsets", "The subsets", pl.DataFrame(subsets))],
+        [Table("subsets", "The subsets", pl.DataFrame(subsets), COVERED)],
     )
