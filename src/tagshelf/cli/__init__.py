@@ -14,6 +14,7 @@ from tagshelf.cli.convert import convert
 from tagshelf.cli.evaluate import audit, evaluate, merges
 from tagshelf.cli.fetch import fetch
 from tagshelf.cli.rank import rank
+from tagshelf.cli.serve import serve
 from tagshelf.cli.stats import stats
 from tagshelf.cli.study import study
 from tagshelf.core.errors import InputError
@@ -25,6 +26,7 @@ COMMANDS: list[click.Command] = [
     audit,
     rank,
     fetch,
+    serve,
     stats,
     merges,
     convert,

@@ -71,7 +71,7 @@ class Guard:
                 _check_origin(scope, headers)
             elif scope["method"] == "OPTIONS" and b"access-control-request-method" in headers:
                 return await respond(send_guarded, 200, _PREFLIGHT)
-            if self.token and self._check_token(scope, headers):
+            if self.token and self._check_token(scope, headers) and not shared:
                 return await respond(send_guarded, 303, self._sign_in(scope))
             waiting = [await self._body(headers, receive)]
         except Problem as problem:

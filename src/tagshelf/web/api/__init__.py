@@ -1,0 +1,1 @@
+"""The HTTP API: our own calls, Annif's, and the reconciliation protocol."""

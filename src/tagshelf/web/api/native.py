@@ -1,0 +1,181 @@
+"""Our own calls: what `tagshelf classify` and `tagshelf rank` answer, as JSON."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from tagshelf.classify.suggestions import NOTHING_KNOWN, shown
+from tagshelf.formats import read
+from tagshelf.web.api.messages import MAX_BATCH, TEXTS, Message, Resource, evidence, json
+from tagshelf.web.api.served import Project, TheProfile, TheProject, TheServed
+from tagshelf.web.asgi import Problem
+
+SHARED = r"/api/models(/[^/]+(/classify)?)?"
+MAX_NAMES = 100  # users, and tags to boost or mute
+
+router = APIRouter(prefix="/api", tags=["tagshelf"])
+
+
+class Category(BaseModel):
+    category: str
+    label: str
+    uri: str
+
+
+class Model(BaseModel):
+    name: str
+    scheme: str
+    size: int = Field(description="How many categories it files under.")
+    resources: int = Field(description="How many it learned from.")
+    accuracy: float | None = Field(description="On resources held out while training.")
+    modified: datetime
+
+
+class ModelInFull(Model):
+    categories: list[Category]
+
+
+class Classify(Message, extra="forbid"):
+    resources: list[Resource] = Field(max_length=MAX_BATCH)
+    precision: float | None = Field(
+        None, ge=0, lt=1, description="File only as deep as keeps this share right."
+    )
+    limit: int = Field(5, ge=0, le=20, description="Of suggestions for each resource.")
+
+
+class Suggestion(Category):
+    probability: float
+
+
+class Filing(BaseModel):
+    resource: str | int | None
+    category: str | None = Field(description="Null if it is not filed; `because` says why.")
+    confidence: float | None
+    label: str | None
+    because: str
+    suggestions: list[Suggestion]
+
+
+class Filings(BaseModel):
+    results: list[Filing]
+
+
+class Profile(BaseModel):
+    name: str
+    users: int
+
+
+class Rank(Message, extra="forbid"):
+    candidates: list[Resource] = Field(max_length=MAX_BATCH)
+    users: list[str] = Field([], max_length=MAX_NAMES, description="Unless the profile has one.")
+    top: int | None = Field(None, ge=1, description="For each user: all for one, else 20.")
+    boost: list[str] = Field([], max_length=MAX_NAMES, description="Tags, words or sites.")
+    mute: list[str] = Field([], max_length=MAX_NAMES, description="Tags, words or sites.")
+
+
+class Pick(BaseModel):
+    user: str
+    resource: str | int
+    score: float
+    interesting: bool
+    title: str | None
+    because: list[str]
+    url: str | None
+
+
+class Picks(BaseModel):
+    results: list[Pick]
+
+
+@router.get("/models")
+async def list_models(served: TheServed) -> list[Model]:
+    return [Model(**_model(project)) for project in served.projects.values()]
+
+
+@router.get("/models/{name}", response_model=ModelInFull)
+def show_model(project: TheProject) -> Response:
+    return json(ModelInFull(**_model(project), categories=list(project.categories.values())))  # type: ignore[arg-type]
+
+
+@router.post("/models/{name}/classify", response_model=Filings)
+def classify(project: TheProject, request: Classify) -> Response:
+    """File each resource, in order."""
+    if not request.resources:
+        return json({"results": []})
+    known = evidence([vars(resource) for resource in request.resources])
+    found = project.classifier.suggest(known, max(request.limit, 1), not request.precision)
+    results = []
+    for resource, (ranked, because) in zip(request.resources, found, strict=True):
+        chances = shown(np.array([chance for _, chance in ranked])).tolist()
+        suggestions = [
+            {**project.categories[path], "probability": chance}
+            for (path, _), chance in zip(ranked, chances, strict=True)
+        ]
+        best = suggestions[0] if suggestions else {}
+        results.append(
+            {
+                "resource": resource.resource,
+                "category": best.get("category"),
+                "confidence": best.get("probability"),
+                "label": best.get("label"),
+                "because": because if best else NOTHING_KNOWN,
+                "suggestions": suggestions[: request.limit],
+            }
+        )
+    if request.precision:
+        filed = project.classifier.file(known, request.precision).drop("alternatives")
+        results = [result | row for result, row in zip(results, filed.to_dicts(), strict=True)]
+    return json({"results": results})
+
+
+@router.get("/profiles")
+def list_profiles(served: TheServed) -> list[Profile]:
+    return [Profile(name=name, users=len(found.users)) for name, found in served.profiles.items()]
+
+
+@router.post("/profiles/{name}/rank", response_model=Picks)
+def rank(profile: TheProfile, request: Rank) -> Response:
+    """Sort the candidates for each user, best first, leaving out the user's own bookmarks."""
+    if not request.users and len(profile.users) > 1:
+        raise Problem(400, "This profile has several users. Name some in `users`.")
+    if not request.candidates:
+        return json({"results": []})
+    ids: dict[str, str | int] = {}  # as the reader will have them, to as they were sent
+    rows = []
+    for place, candidate in enumerate(request.candidates):
+        given = next(
+            name
+            for name in (candidate.resource, candidate.url, f"candidates.{place}")
+            if name is not None and str(name).strip()
+        )
+        ids[name := str(given).strip()] = given
+        counts = Counter(candidate.tags)
+        tags = {"tags": list(counts), "counts": list(map(str, counts.values()))}
+        rows.append(vars(candidate) | tags | {"resource": name})
+    lists = dict.fromkeys(("tags", "counts"), pl.List(pl.String))
+    table = pl.DataFrame(rows, dict.fromkeys(("resource", *TEXTS), pl.String) | lists)
+    candidates = read(table)
+    picks = profile.rank(
+        candidates, request.users, request.top, boost=request.boost, mute=request.mute
+    )
+    named = pl.col("key").replace_strict(candidates.keys, candidates.ids, return_dtype=pl.String)
+    results = picks.with_columns(resource=named).select(list(Pick.model_fields)).to_dicts()
+    sent = [pick | {"resource": ids.get(pick["resource"], pick["resource"])} for pick in results]
+    return json({"results": sent})
+
+
+def _model(project: Project) -> dict[str, Any]:
+    classifier = project.classifier
+    return {
+        "name": project.name,
+        "scheme": project.scheme.name,
+        "size": len(project.categories),
+        "resources": round(float(classifier.model.sizes.sum())),
+        "accuracy": classifier.validation.accuracy if classifier.validation.resources else None,
+        "modified": project.modified,
+    }

@@ -1,0 +1,140 @@
+"""The models and profiles that a server has loaded."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, TypeVar
+from urllib.parse import unquote
+
+import polars as pl
+from fastapi import Depends, Request
+from fastapi import Path as InPath
+
+from tagshelf.classify.classifier import Classifier
+from tagshelf.core import archive
+from tagshelf.core.errors import InputError
+from tagshelf.features.bags import SOURCES, TAGS
+from tagshelf.formats import read
+from tagshelf.interests.filter import KIND as PROFILE
+from tagshelf.interests.filter import InterestFilter
+from tagshelf.taxonomy import Category, Vocabulary
+from tagshelf.web.api.lessons import Lessons
+from tagshelf.web.api.messages import TEXTS, Fields, evidence, split_tags
+from tagshelf.web.asgi import Problem
+
+T = TypeVar("T")
+
+
+class Project:
+    """A classifier under a name, with its categories as clients see them."""
+
+    def __init__(self, name: str, classifier: Classifier, modified: datetime) -> None:
+        self.name, self.classifier, self.modified = name, classifier, modified
+        self.lessons: Lessons | None = None
+        self.scheme = scheme = classifier.scheme
+        self.namespace = f"urn:tagshelf:{scheme.name}:"
+        self.categories = {
+            path: {
+                "category": scheme.format(path),
+                "label": scheme.caption(path),
+                "uri": scheme.uri(path),
+            }
+            for path in classifier.model.classes
+        }
+        self.languages = ["en"]  # of labels, the default first
+        if isinstance(scheme, Vocabulary):
+            found = {code for concept in scheme.concepts.values() for code in concept["labels"]}
+            found = (found - {""}) or {scheme.language}
+            self.languages = sorted(found, key=lambda code: (code != scheme.language, code))
+        self._source = _text_source(classifier)
+
+    def describe(self, text: str, details: Iterable[tuple[str, str]]) -> Fields:
+        """A resource from a protocol's one text, put where the model looks, and named details."""
+        tags, texts = [], {}
+        if self._source:
+            texts[self._source] = text
+        else:
+            tags = split_tags(text)
+            if len(tags) == 1:  # running text, in which any word may be a tag
+                tags = list(dict.fromkeys([*tags, *text.split()]))
+        for name, value in details:
+            if name == "tags":
+                tags += split_tags(value)
+            elif name in TEXTS:
+                texts[name] = f"{texts[name]}\n{value}" if texts.get(name) else value
+        return {"tags": tags, **texts}
+
+    def category(self, uri: str) -> Category | None:
+        """What a URI names in the scheme, whether or not the model has learned it."""
+        cell = unquote(uri.removeprefix(self.namespace)) if uri.startswith(self.namespace) else uri
+        path = self.scheme.parse(cell)
+        return path if path and self.scheme.uri(path) == uri else None
+
+
+def _text_source(classifier: Classifier) -> str | None:
+    """A source that the model reads: any by default, but a method of the thesis has its own."""
+    if classifier.method is None:
+        return "text"
+    named = [name for name in classifier.method.sources if name != TAGS]
+    return SOURCES.get(named[0], named)[0] if named else None
+
+
+@dataclass
+class Served:
+    projects: dict[str, Project] = field(default_factory=dict)
+    profiles: dict[str, InterestFilter] = field(default_factory=dict)
+    precision: float = 0.9  # that automatic matches of the reconciliation API keep
+
+    def load(self, path: Path, name: str | None = None) -> None:
+        """Add a model or a profile, and run it once so that no caller pays for the first time."""
+        name = re.sub(r"[^\w.-]+", "-", name or path.stem)
+        if name in self.projects or name in self.profiles:
+            raise InputError(f"Two files would be served as {name}. Name one, as in other={path}.")
+        sample = {"resource": "sample", "tags": ["sample tag"], "title": "A sample title"}
+        if archive.kind_of(path) == PROFILE:
+            self.profiles[name] = profile = InterestFilter.load(path)
+            profile.rank(read(pl.DataFrame([sample])), profile.users[:1])
+        else:
+            classifier = Classifier.load(path)
+            classifier.suggest(evidence([sample]))
+            classifier.file(evidence([sample]), self.precision)
+            modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+            self.projects[name] = Project(name, classifier, modified)
+
+    def keep_lessons(self, folder: Path) -> Sequence[Path]:
+        """Allow learning, into a file for each model."""
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = [folder / f"{name}.learned.jsonl" for name in self.projects]
+        for project, path in zip(self.projects.values(), paths, strict=True):
+            project.lessons = Lessons(path)
+        return paths
+
+
+async def _served(request: Request) -> Served:
+    served: Served = request.app.state.served
+    return served
+
+
+TheServed = Annotated[Served, Depends(_served)]
+_Name = Annotated[str, InPath(description="The file's name, less its extension.")]
+
+
+async def _project(name: _Name, served: TheServed) -> Project:
+    return _find(served.projects, name, "Project")
+
+
+async def _profile(name: _Name, served: TheServed) -> InterestFilter:
+    return _find(served.profiles, name, "Profile")
+
+
+def _find(among: Mapping[str, T], name: str, kind: str) -> T:
+    if name not in among:
+        detail = f"{kind} {name!r} not found. This server has: {', '.join(among) or 'none'}."
+        raise Problem(404, detail, f"{kind} not found")
+    return among[name]
+
+
+TheProject = Annotated[Project, Depends(_project)]
+TheProfile = Annotated[InterestFilter, Depends(_profile)]
