@@ -59,6 +59,7 @@ class Classifier:
         training = Training(self._examples(collection), workers=workers)
         self.model, answers, rows = training.model()
         self.scheme, self.depth = collection.scheme, collection.depth
+        self._telling = explanation.telling(self.model, training.vectors, training.labels.truth)
         outcomes = Outcomes()
         outcomes.add(training.labels.paths(rows), answers, self.model)
         protocol = folds.described("validation while training", training.kept_apart)
@@ -140,17 +141,13 @@ class Classifier:
 
     def telling_tags(self, most: int = 8) -> pl.DataFrame:
         """`category`, `label`, `tag` and `weight` of the tags that say most for each category."""
-        table = explanation.telling(self.model, most)
-        paths = [self.model.classes[c] for c in table["class"]]
-        names = {
-            "category": map(self.scheme.format, paths),
-            "label": map(self.scheme.caption, paths),
-        }
-        return table.select(
-            *(pl.Series(name, list(cells), pl.String) for name, cells in names.items()),
-            "tag",
-            "weight",
-        )
+        rows = [
+            (self.scheme.format(path), self.scheme.caption(path), tag, weight)
+            for path, tags in zip(self.model.classes, self._telling, strict=True)
+            for tag, weight in tags[:most]
+        ]
+        schema = dict.fromkeys(["category", "label", "tag"], pl.String) | {"weight": pl.Float64}
+        return pl.DataFrame(rows, schema, orient="row")
 
     def evaluate(self, data: Any) -> Evaluation:
         """Score the trained model on the filed resources of other data."""
@@ -213,6 +210,7 @@ class Classifier:
             "scheme": [self.scheme.name, self.scheme.state()],
             "depth": self.depth,
             "validation": self.validation.as_dict(),
+            "telling": self._telling,
             "model": self.model.state(),
         }
         archive.save(path, KIND, VERSION, content)
@@ -227,6 +225,7 @@ class Classifier:
             classifier.scheme, classifier.depth = SCHEMES[name](**state), content["depth"]
             classifier.validation = Evaluation(**content["validation"])
             classifier.model = Model.restore(content["model"])
+            classifier._telling = content["telling"]
             return classifier
 
         return archive.load(path, KIND, VERSION, build)

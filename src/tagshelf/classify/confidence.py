@@ -23,7 +23,8 @@ def shortlist(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Calibration:
     sharpness: float  # turns margins into logits
     coefficients: np.ndarray  # of a logistic model of whether the best class is right
-    rest_sharpness: float  # the same, among the other classes when the best is wrong
+    ceiling: float  # the most that so many right answers can vouch for
+    rest_sharpness: float  # among the other classes when the best is wrong
     reach: float  # how often one of those is then right
 
     @classmethod
@@ -33,16 +34,17 @@ class Calibration:
         sharpness = _sharpness(margins, right)
         # Platt's targets: a few right answers in a row prove no certainty.
         hits, misses = np.count_nonzero(~wrong), np.count_nonzero(wrong)
-        targets = np.where(wrong, 1 / (misses + 2), (hits + 1) / (hits + 2))
+        ceiling = (hits + 1) / (hits + 2)
+        targets = np.where(wrong, 1 / (misses + 2), ceiling)
         coefficients = _logistic(_signs(margins * sharpness, footing), targets)
         reach = (right[wrong].any(axis=1).sum() + 0.5) / (misses + 1)
-        return cls(sharpness, coefficients, _sharpness(margins[wrong, 1:], right[wrong, 1:]), reach)
+        rest_sharpness = _sharpness(margins[wrong, 1:], right[wrong, 1:])
+        return cls(sharpness, coefficients, float(ceiling), rest_sharpness, float(reach))
 
     def probabilities(self, margins: np.ndarray, footing: Footing) -> np.ndarray:
         """For each class of each shortlist. None is likelier than the best."""
-        best = _sigmoid(
-            (_signs(margins * self.sharpness, footing) * self.coefficients).sum(axis=1)
-        )[:, None]
+        logits = (_signs(margins * self.sharpness, footing) * self.coefficients).sum(axis=1)
+        best = np.clip(_sigmoid(logits), 1e-6, self.ceiling)[:, None]
         rest = np.exp((margins[:, 1:] - margins[:, 1:2]) * self.rest_sharpness)
         rest *= (1 - best) * self.reach / rest.sum(axis=1, keepdims=True)
         return np.concatenate([best, np.minimum(rest, best)], axis=1)

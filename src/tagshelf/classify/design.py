@@ -111,12 +111,14 @@ def _over_folksonomy(block: Block, collection: Collection, merges: dict[str, str
     """The thesis's inverse frequencies count every bookmark, of filed resources or not."""
     if block.weighting not in UNITS:
         return block
-    if block.weighting != "irf" and not len(collection.users):
+    per_tag, total = frequencies(collection, UNITS[block.weighting])
+    # Summed counts hide the users, but still tell how many bookmarks had each tag.
+    summed = block.weighting == "ibf" and total > len(collection)
+    if block.weighting != "irf" and not (len(collection.users) or summed):
         raise InputError(
             f"TF-{block.weighting.upper()} needs to know who gave each tag, and the data has no "
             "user column. Use --weighting irf."
         )
-    per_tag, total = frequencies(collection, UNITS[block.weighting])
     table = pl.DataFrame(
         {"tag": collection.tags.replace(merges) if merges else collection.tags, "n": per_tag}
     )

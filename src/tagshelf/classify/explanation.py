@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
+import scipy.sparse as sp
 
 from tagshelf.classify.model import Answers, Model
 from tagshelf.classify.situations import ONLY_TAGS, ONLY_WORDS
 from tagshelf.features.bags import TAGS
-from tagshelf.features.weighting import per_cell, top_k, weighted
+from tagshelf.features.space import Vectors
+from tagshelf.features.weighting import per_cell, top_k
 from tagshelf.features.words import STOP_WORDS
 
 NAMED = 5  # terms in a `because`
 FAINT = 0.1  # of the strongest term's weight; weaker ones are not worth naming
+TELLING = 20  # tags kept for each class
 MOST_TELLING = 20_000  # of the commonest tags are looked at
 
 
@@ -78,27 +80,22 @@ def because(answers: Answers, model: Model) -> list[str]:
     return reasons
 
 
-def telling(model: Model, most: int) -> pl.DataFrame:
-    """Each `class`'s most telling `tag`s by `weight`, or its stems where there are no tags.
+def telling(model: Model, vectors: Vectors, truth: sp.csr_array) -> list[list[tuple[str, float]]]:
+    """For each class, the tags that add most to the margins of its own filed resources.
 
-    A weight is scaled by how often the tag is used, or oddities seen once would lead.
+    Where there are no tags, the stems of words stand in.
     """
     name = TAGS if TAGS in model.space.blocks else next(iter(model.space.blocks))
     block = model.space.blocks[name]
     common = np.sort(np.argsort(-block.frequency, kind="stable")[:MOST_TELLING])
     common = common[[name == TAGS or block.terms[j] not in STOP_WORDS for j in common]]
-    features = common + model.space.spans[name].start
-    weights = model.committee.weights_for(features, ONLY_TAGS if name == TAGS else ONLY_WORDS)
-    best = top_k(weighted(weights.T.tocsr(), np.sqrt(block.frequency[common])), most).tocoo()
-    tags = [block.terms[j] for j in common[best.col]]
-    table = pl.DataFrame(
-        {
-            "class": best.row,
-            "tag": list(map(model.space.spellings.get, tags, tags)),
-            "weight": best.data,
-        },
-        schema_overrides={"tag": pl.String},
-    )
-    return table.filter(pl.col("weight") > 0).sort(
-        "class", "weight", "tag", descending=[False, True, False]
-    )
+    kind = ONLY_TAGS if name == TAGS else ONLY_WORDS
+    weights = model.committee.weights_for(common + model.space.spans[name].start, kind)
+    sums = (truth.T.tocsr() @ vectors[name][: truth.shape[0]])[:, common]
+    best = top_k((weights.T * sums).tocsr(), TELLING).tocoo()
+    found: list[list[tuple[str, float]]] = [[] for _ in model.classes]
+    for loss, c, j in sorted(zip((-best.data).tolist(), best.row, common[best.col], strict=True)):
+        if loss < 0:
+            tag = block.terms[j]
+            found[c].append((model.space.spellings.get(tag, tag), -loss / float(model.sizes[c])))
+    return found

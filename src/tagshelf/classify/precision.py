@@ -53,8 +53,13 @@ class TrackRecord:
             # Both the record, with one more miss for luck, and the calibration must agree.
             held = right[rows].cumsum() >= precision * (given + 1)
             held &= confidence[rows].cumsum() >= precision * given
+            held &= np.diff(confidence[rows], append=0) < 0  # no threshold parts equals
             if held.any():
                 thresholds[step] = confidence[rows[held][-1]]
+            # An answer that is sure enough by itself needs only a record that does not deny it.
+            sure = rows[confidence[rows] >= precision]
+            if right[sure].sum() >= precision * len(sure):
+                thresholds[step] = min(thresholds[step], precision)
             waiting &= confidence < thresholds[step]
         return thresholds
 

@@ -35,6 +35,9 @@ def _cost(_: click.Context, __: click.Parameter, given: str) -> float | None:
         raise click.BadParameter(f"{given!r} is neither auto nor a number above 0.") from None
 
 
+cost = click.option(
+    "--cost", "C", default="1", callback=_cost, metavar="C|auto", help="The SVM's cost."
+)
 _THESIS = {
     "svm": _choice(
         "--method",
@@ -51,9 +54,7 @@ _THESIS = {
     ),
     "weighting": _choice("--weighting", "weighting", "Of tags"),
     "unit": click.option("--unit/--no-unit", default=True, help="Scale vectors to length one."),
-    "C": click.option(
-        "--cost", "C", default="1", callback=_cost, metavar="C|auto", help="The SVM's cost."
-    ),
+    "C": cost,
     "stem": click.option("--stem/--no-stem", default=True, help="Stem the words of text."),
     "min_df": click.option(
         "--min-df", type=float, metavar="SHARE", help="Drop words in a smaller share of the texts."

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tagshelf.cli import options
-from tagshelf.cli.learning import _THESIS
+from tagshelf.cli.learning import cost
 from tagshelf.cli.preparation import Prepare, prepares
 from tagshelf.cli.terminal import counted, say
 from tagshelf.core.errors import InputError
@@ -56,7 +56,7 @@ def _sizes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     metavar="N",
     help="Random draws at each size, as in the paper if not given.",
 )
-@_THESIS["C"]
+@cost
 @options.seed
 @prepares
 @options.reads_data()

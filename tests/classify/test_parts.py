@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from tagshelf.classify import folds
+from tagshelf.classify.members import NATIVE, Recipe
+from tagshelf.classify.precision import LEFT, TrackRecord, Tree, steps_back
+from tagshelf.classify.votes import equal_vote, learned_votes
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_table_5_10(scale):
+    members = [np.array([[1.2, 1.1, 0.6]]), scale * np.array([[0.5, 1.0, 1.2]])]
+    summed = sum(equal_vote(margins) * margins for margins in members)
+    assert summed[0] * 1.2 == pytest.approx([1.7, 2.1, 1.8])
+
+
+def test_margins_that_are_never_positive_scale_by_their_size():
+    assert equal_vote(np.array([[-4.0, -1.0]])) == 0.25
+    assert equal_vote(np.zeros((1, 2))) == 1
+
+
+def test_a_member_that_knows_outvotes_one_that_guesses():
+    random = np.random.default_rng(0)
+    right = np.eye(12, dtype=bool)[random.integers(12, size=400)]
+    margins = random.normal(0, 0.4, (2, 400, 12))
+    margins[1] += right
+    guessing, knowing = learned_votes(margins, right, [Recipe(NATIVE, {})] * 2)
+    assert knowing > 5 * guessing
+
+
+def test_confidence_adds_up_the_tree():
+    tree = Tree([("a", "x"), ("a", "y"), ("b",)])
+    ladder = tree.climb(
+        np.array([[0, 2, 1], [2, 0, 1]]), np.array([[0.5, 0.3, 0.2], [0.6, 0.3, 0.1]])
+    )
+    assert ladder == pytest.approx(np.array([[0.5, 0.7], [0.6, 0]]))
+    assert steps_back(ladder, np.array([0.65, 0.65])).tolist() == [1, LEFT]
+
+
+def test_sure_answers_make_up_for_less_sure_ones_if_the_record_agrees():
+    confidence = np.repeat([0.99, 0.8, 0.7], [60, 30, 60])[:, None]
+    right = np.random.default_rng(0).random((150, 1)) < confidence
+    assert TrackRecord(confidence, right).thresholds(0.93) == [0.8]
+    assert TrackRecord(confidence, ~right).thresholds(0.93) == [np.inf]
+
+
+def test_folds_keep_groups_whole_and_classes_even():
+    random = np.random.default_rng(0)
+    group, classes = np.append(np.arange(100) // 4, np.arange(100, 200)), np.arange(200) // 50
+    fold = folds.deal(group, classes, 5, random)
+    assert all(len(set(fold[group == g])) == 1 for g in set(group))
+    assert np.bincount(fold).tolist() == [40] * 5
+    assert np.bincount(fold[classes == 3]).tolist() == [10] * 5

@@ -1,0 +1,51 @@
+import errno
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from tagshelf import InputError
+from tagshelf.core import archive
+from tagshelf.core.files import atomic_write, check_outputs
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, failure):
+    path = tmp_path / "out.csv"
+    path.write_text("earlier")
+    with pytest.raises(type(failure)), atomic_write(path) as file:
+        file.write(b"half")
+        raise failure
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out.csv", "earlier")]
+
+
+def test_an_output_may_not_be_an_input_under_another_name(tmp_path):
+    (source := tmp_path / "in.csv").write_text("x")
+    (link := tmp_path / "link.csv").symlink_to(source)
+    with pytest.raises(InputError, match="also an input"):
+        check_outputs([link], [source])
+
+
+def test_an_archive_gives_back_what_it_was_given(tmp_path):
+    archive.save(tmp_path / "a", "model", 1, {"list": [np.arange(3), "é"], "n": np.float32(2)})
+    content = archive.load(tmp_path / "a", "model", 1, dict)
+    assert (content["list"][0].tolist(), content["list"][1], content["n"]) == ([0, 1, 2], "é", 2)
+
+
+def test_newer_and_foreign_archives_are_refused(tmp_path):
+    archive.save(tmp_path / "a", "model", 2, {})
+    with pytest.raises(InputError, match="newer tagshelf"):
+        archive.load(tmp_path / "a", "model", 1, dict)
+    with pytest.raises(InputError, match="holds a model, and a profile is needed"):
+        archive.load(tmp_path / "a", "profile", 2, dict)
+
+
+def test_a_pickled_array_is_never_loaded(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a", "w") as file:
+        manifest = {"kind": "model", "version": 1, "content": {"x": {"$array": "0.npy"}}}
+        file.writestr("manifest.json", json.dumps(manifest))
+        with file.open("0.npy", "w") as member:
+            np.save(member, np.array([{}], object))
+    with pytest.raises(InputError, match="damaged"):
+        archive.load(tmp_path / "a", "model", 1, dict)
