@@ -44,10 +44,7 @@ class Examples:
     ) -> "Examples":
         labels = Labels.of(collection)
         check_learnable(labels, collection)
-        most = MOST_POOL if method and method.svm in SEMI_SUPERVISED else MOST_UNFILED
-        unfiled = collection.unfiled
-        if len(unfiled) > most:
-            unfiled = np.sort(np.random.default_rng(seed).choice(unfiled, most, replace=False))
+        unfiled = collection.unfiled[sample_of_unfiled(len(collection.unfiled), method, seed)]
         rows = np.concatenate([collection.filed, unfiled])
         with progress.task("Counting tags and words"):
             evidence = collection.evidence(rows)
@@ -71,6 +68,14 @@ class Examples:
 
     def others(self, rows: np.ndarray) -> np.ndarray:
         return np.delete(np.arange(len(self.rows)), rows)
+
+
+def sample_of_unfiled(size: int, method: Method | None, seed: int) -> np.ndarray:
+    """The places of those that join the examples, in order. Spark gathers the same ones."""
+    most = MOST_POOL if method and method.svm in SEMI_SUPERVISED else MOST_UNFILED
+    if size <= most:
+        return np.arange(size)
+    return np.sort(np.random.default_rng(seed).choice(size, most, replace=False))
 
 
 def check_learnable(labels: Labels, collection: Collection) -> None:

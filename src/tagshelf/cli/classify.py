@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tagshelf.cli import learning, options, results
+from tagshelf.cli import engine, learning, options, results
 from tagshelf.cli.preparation import Prepare, prepares
 from tagshelf.cli.terminal import counted, say
 
@@ -39,10 +39,12 @@ REPORTED = 500  # suggestions; the rest are only counted
 @click.option("--all", "everything", is_flag=True, help="Answer for the filed resources too.")
 @options.report
 @options.reads_data()
+@engine.chooses
 @prepares
 @learning.learns
 def classify(
     data: options.Data,
+    spark: engine.Spark | None,
     make: learning.Make,
     prepare: Prepare,
     output: str | None,
@@ -64,19 +66,24 @@ def classify(
     from tagshelf.formats import check_write_back, write_back, writes_back
 
     data.protect(output, report, also=(model,))
-    back = output if output and writes_back(output) else None
+    back = output if output and writes_back(output) and not spark else None
     results.check(None if back else output)
     classifier = make(model)
-    collection = read_for(data, classifier if model else None)
-    rows = np.arange(len(collection)) if everything else collection.unfiled
-    if back:
-        check_write_back(collection, back)
-        precision = WRITE_BACK_PRECISION if precision is None else precision
-    prepared = prepare(collection)
-    if not model:
-        learning.say_learned(classifier.fit(prepared))
     tally = _Tally()
-    tables = tally.watch(classifier.stream(prepared, rows, precision or None))
+    if spark:
+        if not model:
+            learning.say_learned(spark.fit(classifier))
+        tables = tally.watch(spark.stream(classifier, everything, precision or None))
+    else:
+        collection = read_for(data, classifier if model else None)
+        rows = np.arange(len(collection)) if everything else collection.unfiled
+        if back:
+            check_write_back(collection, back)
+            precision = WRITE_BACK_PRECISION if precision is None else precision
+        prepared = prepare(collection)
+        if not model:
+            learning.say_learned(classifier.fit(prepared))
+        tables = tally.watch(classifier.stream(prepared, rows, precision or None))
     if back:
         answers = pl.concat(tables).with_columns(key=collection.keys.gather(rows))
         say(
@@ -98,9 +105,16 @@ def classify(
 @click.command()
 @click.option("--output", "-o", required=True, metavar="MODEL", help="Where to save the model.")
 @options.reads_data()
+@engine.chooses
 @prepares
 @learning.learns
-def train(data: options.Data, make: learning.Make, prepare: Prepare, output: str) -> None:
+def train(
+    data: options.Data,
+    spark: engine.Spark | None,
+    make: learning.Make,
+    prepare: Prepare,
+    output: str,
+) -> None:
     """Learn from the filed resources, and save the model.
 
     \b
@@ -108,7 +122,7 @@ def train(data: options.Data, make: learning.Make, prepare: Prepare, output: str
       tagshelf train catalogue.csv -o books.model
     """
     data.protect(output)
-    classifier = make(None).fit(prepare(data.read()))
+    classifier = spark.fit(make(None)) if spark else make(None).fit(prepare(data.read()))
     learning.say_learned(classifier)
     classifier.save(output)
     say(f"Wrote the model to {output}.")

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import click
 from tagshelf.core import progress
 
 if TYPE_CHECKING:
-    from tagshelf.folksonomy.collection import Collection
+    from tagshelf.folksonomy.collection import Collection, Source
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -31,10 +31,14 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def say_read(collection: "Collection") -> None:
-    for source in collection.sources:
+def say_sources(sources: Iterable["Source"]) -> None:
+    for source in sources:
         skipped = "".join(f"; skipped {n:,}: {why}" for why, n in sorted(source.skipped.items()))
         say(f"Read {source.name} ({source.format}): {counted(source.records, 'record')}{skipped}.")
+
+
+def say_read(collection: "Collection") -> None:
+    say_sources(collection.sources)
     sizes = [f"{counted(len(collection), 'resource')} ({len(collection.filed):,} filed)"]
     sizes += [counted(len(collection.tags), "tag")]
     sizes += [counted(len(collection.users), "user")] if len(collection.users) > 1 else []

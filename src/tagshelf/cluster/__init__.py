@@ -1,0 +1,1 @@
+"""Counting and bulk classification on Spark, which only shuffles rows by resource."""
