@@ -5,6 +5,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import tagshelf
 from tagshelf import Classifier, Evidence, InputError, Method
+from tagshelf.classify import examples
 from tagshelf.classify.method import CHOICES
 
 
@@ -207,3 +208,11 @@ def test_a_damaged_model_is_refused_or_unharmed(trained, unseen, tmp_path):
             except InputError:
                 refused += 1
     assert refused >= 70
+
+
+def test_past_a_size_resources_keep_their_commonest_tags(monkeypatch):
+    monkeypatch.setattr(examples, "MOST_CELLS", 1)
+    rows = [(f"r{i}", f"{'xy'[i % 2]}{n}", n, "AB"[i % 2]) for i in range(8) for n in range(1, 41)]
+    data = pl.DataFrame(rows, ["resource", "tag", "count", "category"], orient="row")
+    used = Classifier().fit(data).explain(data.drop("category").head(40))
+    assert set(used["term"]) == {f"x{n}" for n in range(11, 41)}

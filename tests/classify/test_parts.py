@@ -39,9 +39,9 @@ def test_confidence_adds_up_the_tree():
 
 def test_sure_answers_make_up_for_less_sure_ones_if_the_record_agrees():
     confidence = np.repeat([0.99, 0.8, 0.7], [60, 30, 60])[:, None]
-    right = np.random.default_rng(0).random((150, 1)) < confidence
-    assert TrackRecord(confidence, right).thresholds(0.93) == [0.8]
-    assert TrackRecord(confidence, ~right).thresholds(0.93) == [np.inf]
+    right = np.repeat([True, True, False, True, False], [60, 24, 6, 42, 18])[:, None]
+    assert TrackRecord(confidence, right).thresholds(0.9) == [0.8]
+    assert TrackRecord(confidence, ~right).thresholds(0.9) == [np.inf]
 
 
 def test_folds_keep_groups_whole_and_classes_even():

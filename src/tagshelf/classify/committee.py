@@ -41,43 +41,57 @@ class Committee:
         bare = [Member({}, member.intercepts, member.planes, member.pairs) for member in members]
         return cls(sp.hstack(columns, format="csr"), bare, votes.astype(np.float32), by_batch)
 
-    def weights_for(self, features: np.ndarray, kind: int) -> sp.csr_array:
+    def weights_for(self, features: np.ndarray, kind: int) -> np.ndarray:
         """Features by classes: what each adds to a margin, all members' votes counted."""
-        return self.weights[features] @ self._mixes[kind][0]
+        return self._ballots[kind].weights(features)
 
     def judge(
         self, cells: dict[str, Cells], space: Space, kinds: np.ndarray, explain: bool
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Margins by resource and class, and what each cell added to its resource's best class."""
-        X, features = _joined(cells, space)
+        blocks = {
+            name: (
+                block.values,
+                np.where(
+                    block.features == UNKNOWN, UNKNOWN, block.features + space.spans[name].start
+                ),
+            )
+            for name, block in cells.items()
+            if block.values.nnz
+        }
         margins = np.empty((len(kinds), len(self.members[0].planes)), np.float32)
-        added = {name: np.zeros(block.nnz, np.float32) for name, block in X.items() if explain}
-        linear = not self.by_batch and all(
-            member.pairs is None and member.planes.min() >= 0 for member in self.members
-        )
-        if not linear:
-            margins[:] = self._one_by_one(X, features, kinds)
+        added = {
+            name: np.zeros(values.nnz, np.float32)
+            for name, (values, _) in blocks.items()
+            if explain
+        }
+        if not self._linear:
+            margins[:] = self._one_by_one(cells, space, kinds)
         for kind in set(kinds.tolist()):
-            weights = np.zeros((len(features) + 1, margins.shape[1]), np.float32)  # last: unknown
-            self.weights_for(features, kind).toarray(out=weights[:-1])
             rows = kinds == kind
-            if linear:
-                sums = sum(
-                    (block @ weights for block in X.values() if block.nnz), self._mixes[kind][1]
-                )
-                np.copyto(margins, sums, where=rows[:, None])
-            if explain:
-                best, usual = margins.argmax(axis=1), weights.mean(axis=1)
-                for name, block in X.items():
-                    lead = weights[block.indices, per_cell(block, best)] - usual[block.indices]
-                    np.copyto(added[name], block.data * lead, where=per_cell(block, rows))
+            weights = {
+                name: self.weights_for(features, kind) for name, (_, features) in blocks.items()
+            }
+            if self._linear:
+                sums = (values @ weights[name] for name, (values, _) in blocks.items())
+                np.copyto(margins, sum(sums, self._ballots[kind].intercepts), where=rows[:, None])
+            for name, amounts in added.items():
+                values, own = blocks[name][0], weights[name]
+                lead = own[values.indices, per_cell(values, margins.argmax(axis=1))]
+                lead -= own.mean(axis=1)[values.indices]
+                np.copyto(amounts, values.data * lead, where=per_cell(values, rows))
         return margins, added
 
-    def _one_by_one(
-        self, X: dict[str, sp.csr_array], features: np.ndarray, kinds: np.ndarray
-    ) -> np.ndarray:
-        sides = sum(block[:, :-1] for block in X.values()) @ self.weights[features]
-        total, start = np.zeros((len(kinds), len(self.members[0].planes))), 0
+    def _one_by_one(self, cells: dict[str, Cells], space: Space, kinds: np.ndarray) -> np.ndarray:
+        X = sp.hstack(
+            [cells[name].matrix(len(block.terms)) for name, block in space.blocks.items()],
+            format="csr",
+        )
+        sides, total, start = (
+            X @ self.weights,
+            np.zeros((len(kinds), len(self.members[0].planes))),
+            0,
+        )
         for member, votes in zip(self.members, self.votes.T, strict=True):
             stop = start + len(member.intercepts)
             margins = member.decide(sides[:, start:stop].toarray())
@@ -86,22 +100,20 @@ class Committee:
         return total
 
     @cached_property
+    def _linear(self) -> bool:
+        """Whether the members add up to one linear model."""
+        return not self.by_batch and all(
+            m.pairs is None and m.planes.min() >= 0 for m in self.members
+        )
+
+    @cached_property
     def met(self) -> np.ndarray:
         """Whether some filed resource had each feature."""
         return np.diff(self.weights.indptr) > 0
 
     @cached_property
-    def _mixes(self) -> list[tuple[sp.csr_array, np.ndarray]]:
-        """For each kind of evidence, hyperplanes by classes and the classes' intercepts."""
-        spreads = [member.spread() for member in self.members]
-        intercepts = np.concatenate([member.intercepts for member in self.members])
-        mixes = [
-            sp.vstack(
-                [vote * spread for vote, spread in zip(votes, spreads, strict=True)], format="csr"
-            )
-            for votes in self.votes
-        ]
-        return [(mix, intercepts @ mix) for mix in mixes]
+    def _ballots(self) -> list["_Ballot"]:
+        return [_Ballot(self, votes) for votes in self.votes]
 
     def state(self) -> dict[str, Any]:
         return {
@@ -120,19 +132,20 @@ class Committee:
         return cls(weights, members, state["votes"], state["by_batch"])
 
 
-def _joined(cells: dict[str, Cells], space: Space) -> tuple[dict[str, sp.csr_array], np.ndarray]:
-    """The known features that occur, and each block's values over them and one unknown column."""
-    known = {name: np.flatnonzero(block.features != UNKNOWN) for name, block in cells.items()}
-    features = np.concatenate(
-        [cells[name].features[terms] + space.spans[name].start for name, terms in known.items()]
-    )
-    X, start = {}, 0
-    for name, terms in known.items():
-        values = cells[name].values
-        column = np.full(values.shape[1], len(features), np.int32)
-        column[terms] = np.arange(start, start := start + len(terms))
-        X[name] = sp.csr_array(
-            (values.data, column[values.indices], values.indptr),
-            (values.shape[0], len(features) + 1),
-        )
-    return X, features
+class _Ballot:
+    """The members added up under one set of votes, each feature when it first occurs."""
+
+    def __init__(self, committee: Committee, votes: np.ndarray) -> None:
+        members, self._apart = committee.members, committee.weights
+        spreads = [vote * member.spread() for vote, member in zip(votes, members, strict=True)]
+        self._mix = sp.vstack(spreads, format="csr")  # hyperplanes by classes
+        self.intercepts = np.concatenate([member.intercepts for member in members]) @ self._mix
+        # Memory is only taken as rows are filled. The last row, all zeros, is UNKNOWN's.
+        self._sums = np.zeros((self._apart.shape[0] + 1, self._mix.shape[1]), np.float32)
+        self._pending = np.append(committee.met, False)
+
+    def weights(self, features: np.ndarray) -> np.ndarray:
+        if len(new := features[self._pending[features]]):
+            self._sums[new] = (self._apart[new] @ self._mix).toarray()
+            self._pending[new] = False  # only now, for another thread may be reading
+        return self._sums.take(features, axis=0)

@@ -103,7 +103,8 @@ def method_blocks(
 
 def method_recipes(method: Method) -> list[Recipe]:
     return [
-        Recipe(method.svm, {source: 1}, method.C or 1, rescale=False) for source in method.sources
+        Recipe(method.svm, {source: 1}, method.C or 1, tolerance=0.1, rescale=False)
+        for source in method.sources
     ]
 
 

@@ -18,6 +18,7 @@ from tagshelf.svm.methods import SEMI_SUPERVISED
 
 MOST_UNFILED = 10_000  # sampled, to learn which terms are common and what is left to file
 MOST_POOL = 50_000  # the same for semi-supervised SVMs, which learn from them
+MOST_CELLS = 40_000_000  # past this, resources keep only their commonest tags
 MOST_DUALS = 1_000_000_000  # filed resources times classes
 
 
@@ -46,17 +47,16 @@ class Examples:
         check_learnable(labels, collection)
         unfiled = collection.unfiled[sample_of_unfiled(len(collection.unfiled), method, seed)]
         rows = np.concatenate([collection.filed, unfiled])
+        space = (
+            Space(stem=method.stem) if method else Space(most_tags=max(MOST_CELLS // len(rows), 30))
+        )
         with progress.task("Counting tags and words"):
-            evidence = collection.evidence(rows)
-            merges = (
-                dict(propose_merges(collection).select("tag", "into").iter_rows())
-                if merge_tags
-                else {}
-            )
-            space = Space(merges=merges, stem=method.stem if method else True)
+            evidence = collection.evidence(rows, space.trim)
+            if merge_tags:
+                space.merges = dict(propose_merges(collection).select("tag", "into").iter_rows())
             bags = space.bags(evidence)
             if method:
-                space.blocks = design.method_blocks(method, bags, collection, merges)
+                space.blocks = design.method_blocks(method, bags, collection, space.merges)
             else:
                 space.blocks = design.default_blocks(bags, len(labels), len(labels.classes))
             if evidence.spellings is not evidence.tags:
@@ -83,14 +83,13 @@ def check_learnable(labels: Labels, collection: Collection) -> None:
     if not labels.classes:
         raise InputError(no_categories(collection))
     if len(labels.classes) == 1:
+        only = collection.scheme.format(labels.classes[0])
         raise InputError(
-            f"{names}: every filed resource is under "
-            f"{collection.scheme.format(labels.classes[0])}, and "
-            "at least two categories are needed. File some under another, or raise --depth."
+            f"{names}: every filed resource is under {only}, and at least two categories are "
+            "needed. File some under another, or raise --depth."
         )
     if labels.truth.nnz * len(labels.classes) > MOST_DUALS:
         raise InputError(
             f"{names}: {len(labels):,} filed resources in {len(labels.classes):,} categories are "
-            "too many "
-            f"(the limit is {MOST_DUALS:,} for their product). Use fewer levels, with --depth."
+            f"too many: their product may be {MOST_DUALS:,}. Use fewer levels, with --depth."
         )

@@ -88,11 +88,11 @@ def telling(model: Model, vectors: Vectors, truth: sp.csr_array) -> list[list[tu
     name = TAGS if TAGS in model.space.blocks else next(iter(model.space.blocks))
     block = model.space.blocks[name]
     common = np.sort(np.argsort(-block.frequency, kind="stable")[:MOST_TELLING])
-    common = common[[name == TAGS or block.terms[j] not in STOP_WORDS for j in common]]
+    common = common[[name == TAGS or block.terms[j] not in STOP_WORDS for j in common.tolist()]]
     kind = ONLY_TAGS if name == TAGS else ONLY_WORDS
     weights = model.committee.weights_for(common + model.space.spans[name].start, kind)
     sums = (truth.T.tocsr() @ vectors[name][: truth.shape[0]])[:, common]
-    best = top_k((weights.T * sums).tocsr(), TELLING).tocoo()
+    best = top_k((sums * weights.T).tocsr(), TELLING).tocoo()
     found: list[list[tuple[str, float]]] = [[] for _ in model.classes]
     for loss, c, j in sorted(zip((-best.data).tolist(), best.row, common[best.col], strict=True)):
         if loss < 0:

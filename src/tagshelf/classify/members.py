@@ -21,6 +21,7 @@ class Recipe:
     blocks: dict[str, float]  # how much each counts
     C: float = 1.0
     level: int | None = None  # learn the classes' ancestors at this level instead
+    tolerance: float = 0.4  # a committee gains nothing from LIBLINEAR's 0.1, which takes longer
     rescale: bool = True  # to vectors of length one on average, so that C keeps its meaning
 
 
@@ -105,7 +106,15 @@ class Trainee:
             from tagshelf.svm.crammer_singer import solve
 
             start = self._solution if warm else None
-            solution = solve(self._X, y, n_planes, recipe.C * shares, seed=self._seed, start=start)
+            solution = solve(
+                self._X,
+                y,
+                n_planes,
+                recipe.C * shares,
+                tol=recipe.tolerance,
+                seed=self._seed,
+                start=start,
+            )
             weights, self._solution = (
                 solution.weights,
                 replace(solution, weights=solution.weights[:0].copy()),

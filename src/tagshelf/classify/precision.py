@@ -56,9 +56,9 @@ class TrackRecord:
             held &= np.diff(confidence[rows], append=0) < 0  # no threshold parts equals
             if held.any():
                 thresholds[step] = confidence[rows[held][-1]]
-            # An answer that is sure enough by itself needs only a record that does not deny it.
+            # An answer that is sure enough by itself needs only a fair record of others like it.
             sure = rows[confidence[rows] >= precision]
-            if right[sure].sum() >= precision * len(sure):
+            if len(sure) * (1 - precision) >= 2 and right[sure].mean() >= precision:
                 thresholds[step] = min(thresholds[step], precision)
             waiting &= confidence < thresholds[step]
         return thresholds

@@ -29,7 +29,7 @@ class Footing:
         rows = next(iter(blocks.values()))[0].shape[0]
         tags, text, size, known, whole = np.zeros((5, rows))
         for name, (values, met) in blocks.items():
-            if name == GRAMS:  # nearly any word has some
+            if name == GRAMS or not values.nnz:  # nearly any word has some known grams
                 continue
             squares = values.data * values.data
             share = row_sums(values, squares * met[values.indices])

@@ -54,7 +54,9 @@ class Bags:
 
     def credit(self, amounts: Mapping[str, np.ndarray]) -> dict[Bag, np.ndarray]:
         """Pass an amount per cell of some bags back to the tags and words as they were written."""
-        owed = {self[name]: amount for name, amount in amounts.items()}
+        owed: dict[Bag, np.ndarray] = {}
+        for name, amount in amounts.items():  # one bag may go by two names
+            owed[self[name]] = owed.get(self[name], 0) + amount
         while derived := [bag for bag in owed if bag.origins]:
             bag = max(derived, key=_distance)
             shares = with_values(bag.counts, owed.pop(bag) / bag.counts.data).sorted_indices()
@@ -69,18 +71,25 @@ class Bags:
 
     def _words(self) -> dict[str, Bag]:
         """Tags and text share their stems, so that what is learned from one serves the other."""
-        written = _written(self._texts(self.evidence.texts))
+        written = _written(self._texts(self.evidence.texts)) if self.evidence.texts else None
         in_tags = Tokens.of(self.tags.terms)
-        terms, columns = _sorted(stems(in_tags.terms + written.terms))
-        of_tags = _mapping(columns[in_tags.ids], in_tags.ends, len(terms))
-        of_text = _mapping(columns[len(in_tags.terms) :], None, len(terms))
-        users = with_values(self.tags.counts, np.log1p(self.tags.counts.data))
-        tags = Bag(users @ of_tags, terms, [(self.tags, users, of_tags)])
-        text = Bag(written.counts @ of_text, terms, [(written, written.counts, of_text)])
-        both = Bag(
-            tags.counts + text.counts, terms, [(bag, bag.counts, None) for bag in (tags, text)]
-        )
-        return {TAG_WORDS: tags, TEXT: text, WORDS: both}
+        terms, columns = _sorted(stems(in_tags.terms + (written.terms if written else [])))
+        sides = {}
+        if self.tags.terms or not written:
+            users = with_values(self.tags.counts, np.log1p(self.tags.counts.data))
+            mapping = _mapping(columns[in_tags.ids], in_tags.ends, len(terms))
+            sides[TAG_WORDS] = Bag(users @ mapping, terms, [(self.tags, users, mapping)])
+        if written:
+            mapping = _mapping(columns[len(in_tags.terms) :], None, len(terms))
+            sides[TEXT] = Bag(written.counts @ mapping, terms, [(written, written.counts, mapping)])
+        both, *other = sides.values()
+        for side in sides.values():
+            side.counts.sort_indices()  # or the order of a sum's cells would depend on the batch
+        if other:
+            origins = [(side, side.counts, None) for side in sides.values()]
+            both = Bag(both.counts + other[0].counts, terms, list(origins))
+        nothing = Bag(sp.csr_array((len(self.evidence), 0), dtype=np.float32), [])
+        return {TAG_WORDS: nothing, TEXT: nothing, WORDS: both} | sides
 
     def _source(self, name: str) -> Bag:
         """Text as the thesis prepares it: without markup, addresses and stop words."""

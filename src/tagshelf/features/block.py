@@ -54,6 +54,8 @@ class Block:
 
     def cells(self, bag: Bag, taggers: np.ndarray) -> Cells:
         counts = bag.counts
+        if not bag.terms:
+            return Cells(counts, np.empty(0, np.int32))
         features = np.fromiter(
             map(self._features.get, bag.terms, repeat(UNKNOWN)), np.int32, len(bag.terms)
         )

@@ -1,6 +1,6 @@
 """The one way from evidence to sparse matrices, for files, Spark and HTTP alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from tagshelf.features.bags import Bags
 from tagshelf.features.block import Block, Cells
+from tagshelf.features.weighting import top_k
 from tagshelf.folksonomy.evidence import Evidence
 
 Vectors = dict[str, sp.csr_array]  # resources by features, for each block
@@ -21,10 +22,16 @@ class Space:
     blocks: dict[str, Block] = field(default_factory=dict)
     merges: dict[str, str] = field(default_factory=dict)  # a tag to the tag that it counts as
     stem: bool = True  # of the thesis's text sources
+    most_tags: int | None = None  # of a resource; the rarer ones are left out
     spellings: dict[str, str] = field(default_factory=dict)  # of tags, where not the key
 
     def bags(self, evidence: Evidence) -> Bags:
+        if evidence.tags and self.most_tags:
+            evidence = replace(evidence, counts=self.trim(evidence.counts))
         return Bags(evidence, self.merges, self.stem)
+
+    def trim(self, counts: sp.csr_array) -> sp.csr_array:
+        return top_k(counts, self.most_tags) if self.most_tags else counts
 
     def cells(self, bags: Bags) -> dict[str, Cells]:
         return {
@@ -54,6 +61,7 @@ class Space:
             "blocks": {name: block.state() for name, block in self.blocks.items()},
             "merges": list(self.merges.items()),
             "stem": self.stem,
+            "most_tags": self.most_tags,
             "spellings": list(self.spellings.items()),
         }
 
@@ -63,4 +71,10 @@ class Space:
         for block in blocks.values():
             if len(block.terms) != len(block.frequency):
                 raise ValueError("its terms and weights do not match")
-        return cls(blocks, dict(state["merges"]), state["stem"], dict(state["spellings"]))
+        return cls(
+            blocks,
+            dict(state["merges"]),
+            state["stem"],
+            state["most_tags"],
+            dict(state["spellings"]),
+        )

@@ -1,4 +1,4 @@
-"""Small steps from counts to vectors. Each returns a new matrix."""
+"""Small steps from counts to vectors. None changes the matrix that it is given."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -61,4 +61,9 @@ def only_cells(matrix: sp.csr_array, keep: np.ndarray) -> sp.csr_array:
 
 def top_k(matrix: sp.csr_array, k: int) -> sp.csr_array:
     """Each row's `k` largest cells."""
-    return only_cells(matrix, ranks(matrix) < k)
+    long = np.diff(matrix.indptr) > k
+    if not long.any():
+        return matrix
+    keep = ~per_cell(matrix, long)
+    keep[~keep] = ranks(matrix[long]) < k
+    return only_cells(matrix, keep)

@@ -1,7 +1,7 @@
 """Everything that was read, merged by resource."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,6 +14,8 @@ from tagshelf.folksonomy.assignments import Assignments
 from tagshelf.folksonomy.evidence import Evidence, used_columns
 from tagshelf.folksonomy.part import NOBODY, Part
 from tagshelf.taxonomy import Scheme
+
+Trim = Callable[[sp.csr_array], sp.csr_array]
 
 
 @dataclass
@@ -86,10 +88,13 @@ class Collection:
         """Resources by tags: how many users gave each. `rows` picks resources, in its order."""
         return self._count(np.arange(len(self)) if rows is None else rows)[0]
 
-    def evidence(self, rows: np.ndarray | None = None) -> Evidence:
-        """The tags and texts of the resources `rows`, in that order."""
+    def evidence(self, rows: np.ndarray | None = None, trim: Trim | None = None) -> Evidence:
+        """The tags and texts of the resources `rows`, in that order.
+
+        `trim` may drop cells from each part's counts, before they add up to too much memory.
+        """
         rows = np.arange(len(self)) if rows is None else rows
-        return self._evidence(rows, *self._count(rows))
+        return self._evidence(rows, *self._count(rows, trim))
 
     def batches(self, rows: np.ndarray, most: int) -> Iterator[tuple[np.ndarray, Evidence]]:
         """`rows` in their order, at most `most` at a time, each batch with its evidence."""
@@ -152,7 +157,7 @@ class Collection:
             texts["url"] = self.urls(rows).fill_null("").to_list()
         return Evidence(counts, tags, spellings, taggers, texts)
 
-    def _count(self, rows: np.ndarray) -> tuple[sp.csr_array, np.ndarray]:
+    def _count(self, rows: np.ndarray, trim: Trim | None = None) -> tuple[sp.csr_array, np.ndarray]:
         blocks, taggers = [sp.csr_array((0, len(self.tags)), dtype=np.float32)], [np.empty(0)]
         distinct, place = np.unique(rows, return_inverse=True)
 
@@ -160,7 +165,8 @@ class Collection:
             inside = (
                 distinct[slice(*np.searchsorted(distinct, [part.start, part.stop]))] - part.start
             )
-            return part.counts()[inside], part.taggers()[inside]
+            counts = part.counts()[inside]
+            return trim(counts) if trim else counts, part.taggers()[inside]
 
         for block, users in spread(count, self.parts(distinct)):
             blocks.append(block)

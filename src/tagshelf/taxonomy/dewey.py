@@ -3,20 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from tagshelf.taxonomy.scheme import Category, Scheme
-
-CAPTIONS = {
-    "0": "Computing and general reference",
-    "1": "Philosophy and the mind",
-    "2": "Religions and faith",
-    "3": "Society, politics and economics",
-    "4": "Languages",
-    "5": "Natural sciences and mathematics",
-    "6": "Technology, medicine and home",
-    "7": "Arts, music and sport",
-    "8": "Literary works",
-    "9": "History, places and lives",
-}
+from tagshelf.taxonomy.scheme import Category, Scheme, captions
 
 # Slashes and primes mark where a number may be cut. A letter before it marks a local collection.
 _NUMBER = re.compile(
@@ -48,9 +35,7 @@ class Dewey(Scheme):
         return f"{digits[:3]}.{digits[3:]}" if len(digits) > 3 else digits.ljust(3, "x")
 
     def caption(self, category: Category) -> str:
-        return CAPTIONS[category[0]]
+        return captions("ddc").get(category[:2][-1]) or captions("ddc")[category[0]]
 
     def known(self) -> Iterable[Category]:
-        for main in CAPTIONS:
-            yield (main,)
-            yield from ((main, f"{main}{division}") for division in range(10))
+        return (tuple(dict.fromkeys([digits[0], digits])) for digits in captions("ddc"))

@@ -2,18 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
 
-from tagshelf.taxonomy.scheme import Category, Scheme
+from tagshelf.taxonomy.scheme import Category, Scheme, captions
 
 _CALL_NUMBER = re.compile(r"\[?([A-Z]{1,3})(?:[\s-]?(\d{1,4})(?![\d/])|\]?$)")
-
-
-@cache
-def captions() -> dict[str, str]:
-    lines = files(__package__).joinpath("lcc.tsv").read_text("utf-8").splitlines()
-    return dict(line.split("\t") for line in lines)
 
 
 class LCC(Scheme):
@@ -24,11 +16,11 @@ class LCC(Scheme):
     def parse(self, cell: str) -> Category | None:
         found = _CALL_NUMBER.match(cell.strip().upper())
         # Law has a subclass for every jurisdiction, too many to list.
-        if not found or not (found[1] in captions() or found[1].startswith("K")):
+        if not found or not (found[1] in captions("lcc") or found[1].startswith("K")):
             return None
         letters, number = found.groups()
-        if not number and letters not in captions() and letters not in cell:  # a word, as in "Kit"
-            return None
+        if not number and letters not in captions("lcc") and letters not in cell:
+            return None  # a word, as in "Kit"
         if len(letters) == 1:  # E and F have no subclasses, and P123 is filed under P itself
             return (letters,)
         return (letters[0], letters, *([f"{letters}{int(number)}"] if number else []))
@@ -38,7 +30,11 @@ class LCC(Scheme):
 
     def caption(self, category: Category) -> str:
         letters = category[:2][-1]
-        return captions().get(letters) or captions().get(letters[:2]) or captions()[letters[0]]
+        return (
+            captions("lcc").get(letters)
+            or captions("lcc").get(letters[:2])
+            or captions("lcc")[letters[0]]
+        )
 
     def known(self) -> Iterable[Category]:
-        return (category for letters in captions() if (category := self.parse(letters)))
+        return (category for letters in captions("lcc") if (category := self.parse(letters)))

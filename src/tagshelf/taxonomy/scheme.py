@@ -4,6 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -75,6 +77,13 @@ class Paths(Scheme):
             if category := cls().parse(cell):
                 given.setdefault(join_path(category), cell.strip())
         return cls({tidy: cell for tidy, cell in sorted(given.items()) if tidy != cell})
+
+
+@cache
+def captions(scheme: str) -> dict[str, str]:
+    """Short captions of our own for the upper levels of "ddc" or "lcc", by notation."""
+    lines = files(__package__).joinpath(f"{scheme}.tsv").read_text("utf-8").splitlines()
+    return dict(line.split("\t") for line in lines)
 
 
 def join_path(names: Iterable[str]) -> str:
