@@ -22,6 +22,8 @@ from sklearn.svm import LinearSVC
 from tagshelf import InterestFilter, read
 
 TOP = 20
+FEWEST = 20  # bookmarks of a user whose list is scored
+FEW = 50  # users for whom every candidate is ranked
 GAINS = 1 / np.log2(np.arange(2, TOP + 2))
 Lists = dict[str, list[str]]
 
@@ -43,7 +45,7 @@ def as_lists(rows: pl.DataFrame) -> Lists:
 
 def ndcg(lists: Lists, wanted: Lists) -> float:
     scores = [
-        GAINS @ np.isin(lists[user], found) / GAINS[: len(found)].sum()
+        GAINS @ np.isin(lists[user][:TOP], found) / GAINS[: len(found)].sum()
         for user, found in wanted.items()
     ]
     return float(np.mean(scores))
@@ -82,11 +84,45 @@ def measure(folder: Path, sample: int | None) -> None:
     theirs, their_time = timed(svm_loop(old, new, users))
     their_time *= len(everyone) / len(users)
 
-    wanted = as_lists(hidden.join(new, "resource", "semi").filter(pl.col("user").is_in(users)))
     print(f"{folder.name}: {len(everyone):,} users, {len(candidates):,} candidates")
-    for name, lists, (wall, cpu) in ("tagshelf", ours, our_time), ("LinearSVC", theirs, their_time):
-        print(f"  {name:10} {wall:6.2f} s, {cpu:6.2f} s of CPU, nDCG@20 {ndcg(lists, wanted):.3f}")
+    for name, (wall, cpu) in ("tagshelf", our_time), ("LinearSVC", their_time):
+        print(f"  {name:10} {wall:6.2f} s, {cpu:6.2f} s of CPU")
     print("  {:.1f} times as fast, and {:.1f} by CPU time".format(*their_time / our_time))
+
+    tested = hidden.join(new, "resource", "semi").filter(pl.col("user").is_in(users))
+    sizes = old.group_by("user").agg(size=pl.col("resource").n_unique())
+    wanted = as_lists(tested.join(sizes.filter(pl.col("size") >= FEWEST), "user", "semi"))
+    wanted = dict(sorted(wanted.items()))
+    godoy = as_lists(InterestFilter("one-class").fit(history).rank(candidates, list(wanted), TOP))
+    scores = {"tagshelf": ours, "LinearSVC": theirs, "one-class": godoy}
+    print(
+        f"  nDCG@20 of {len(wanted)} users:",
+        *(f" {k} {ndcg(v, wanted):.3f}" for k, v in scores.items()),
+    )
+    few = dict(list(wanted.items())[:FEW])
+    report("site", InterestFilter().fit(history).rank(candidates, list(few), len(candidates)), few)
+    alone(old, new, few)
+
+
+def alone(old: pl.DataFrame, new: pl.DataFrame, wanted: Lists) -> None:
+    """Each user brings only their own bookmarks, and a candidate's top ten tags are its title."""
+    counts = new.group_by("resource", "tag").len().sort("len", "tag", descending=[True, False])
+    tags = counts.group_by("resource").head(10).drop("len")
+    titles = tags.group_by("resource").agg(title=pl.col("tag").str.join(" "))
+    histories = [read(old.filter(user=user)) for user in wanted]
+    for method, feed in ("contrast", read(titles)), ("one-class", read(tags)):
+        picks = pl.concat(InterestFilter(method).fit(own).rank(feed) for own in histories)
+        report(f"alone, {method}", picks, wanted)
+
+
+def report(name: str, picks: pl.DataFrame, wanted: Lists) -> None:
+    """Of a ranking of every candidate: its quality, and what its yes lets through."""
+    hidden = pl.DataFrame({"user": list(wanted), "resource": list(wanted.values())})
+    kept = picks.join(hidden.explode("resource"), ["user", "resource"])["interesting"]
+    print(
+        f"  {name}, {len(wanted)} users: nDCG@20 {ndcg(as_lists(picks), wanted):.3f}; yes to "
+        f"{kept.mean():.0%} of hidden bookmarks and {picks['interesting'].mean():.0%} of all"
+    )
 
 
 if __name__ == "__main__":

@@ -49,9 +49,7 @@ def test_a_profile_stands_in_for_the_bookmarks():
 
 
 def test_two_exports_are_one_reader():
-    Path("more.html").write_text(
-        '<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="http://t.example" TAGS="tennis">x</A></DL>'
-    )
+    Path("more.html").write_text('<DL><DT><A HREF="http://t.example" TAGS="tennis">x</A></DL>')
     rank(BOOKMARKS, "more.html", "--candidates", FEED, "-o", "picks.jsonl")
     rows = [json.loads(line) for line in Path("picks.jsonl").read_text().splitlines()]
     assert {row["user"] for row in rows} == {"me"}

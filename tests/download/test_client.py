@@ -1,5 +1,8 @@
 import asyncio
 import gzip
+import shutil
+import ssl
+import subprocess
 import time
 from email.utils import formatdate
 
@@ -179,3 +182,22 @@ def test_a_long_retry_after_leaves_the_whole_host_alone(site):
     site.pages["/a"] = 503, {"Retry-After": 3600}, ""
     assert all("try again later" in why for why in get(site.url("/a"), site.url("/b")))
     assert site.paths == ["/a"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_the_certificate_is_checked_against_the_name_and_not_the_address(
+    network, site, tmp_path, monkeypatch
+):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = ["-addext", "subjectAltName=DNS:site.test", "-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *names], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    site.socket = context.wrap_socket(site.socket, server_side=True)
+    site.pages["/"] = "secure"
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    right, wrong = (site.url(host=h).replace("http", "https") for h in ("site.test", "other.test"))
+    secure, refused = get(right, wrong)
+    assert secure == b"secure"
+    assert "CERTIFICATE_VERIFY_FAILED" in refused

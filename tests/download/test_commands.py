@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from tagshelf.cli import tagshelf
-from tagshelf.download import fetch
+from tagshelf.download import fetch, page
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PAGE = "<title>Rye</title><nav><a href=/>Home</a></nav><p>Crème bread<script>var x</script>"
@@ -65,7 +65,7 @@ def test_fetch_resumes_after_an_interruption_and_after_failures(site, monkeypatc
     site.pages["/c"] = "third"
     site.requests.clear()
     run("fetch", "links.csv", "-o", "pages.jsonl")
-    assert [page["text"] for page in pages()] == ["first", "second", "third"]
+    assert [row["text"] for row in pages()] == ["first", "second", "third"]
     assert site.paths == ["/robots.txt", "/c"]
     assert not Path("pages.jsonl.journal").exists()
 
@@ -101,9 +101,9 @@ def test_a_list_of_feeds_survives_dead_ones_and_merges_duplicates(site):
     result = run("rank", EXAMPLES / "bookmarks.html", "--candidates", "feeds.opml", "-q")
     assert result.exit_code == 0
     assert len(result.stdout.splitlines()) == 1 + 17
-    dead, page = result.stderr.splitlines()
+    dead, no_feed = result.stderr.splitlines()
     assert "/dead" in dead
-    assert "/page" in page
+    assert "/page" in no_feed
 
 
 def test_a_list_may_not_name_local_feeds_and_the_old_output_stays(local):
@@ -115,3 +115,8 @@ def test_a_list_may_not_name_local_feeds_and_the_old_output_stays(local):
     assert (local.requests, Path("picks.atom").read_text()) == ([], "yesterday")
     assert run(*rank, local.url()).exit_code == 0
     assert run(*rank, "feeds.opml", "--allow-private").exit_code == 0
+
+
+def test_only_the_start_of_an_endlessly_nested_page_is_parsed(monkeypatch):
+    monkeypatch.setattr(page, "MOST_TAGS", 100)
+    assert page.page_texts("start" + "<div>" * 200 + "end").text == "start"

@@ -147,10 +147,14 @@ def _interests(
 
 
 def _candidates(sources: tuple[str, ...], limits: Limits, data: options.Data) -> "Collection":
-    """The reading options are DATA's, or the candidates' when a profile stands in for DATA."""
+    """Without DATA, the reading options are the candidates'. Tables like DATA's share --column."""
     from tagshelf.download.feeds import read_candidates
 
-    new = read_candidates(sources, limits, warn, **{} if data.paths else data.options)
+    reading = data.options
+    if data.paths:
+        alike = {Path(path).suffix for path in sources} <= {Path(p).suffix for p in data.paths}
+        reading = {"columns": data.options["columns"]} if alike else {}
+    new = read_candidates(sources, limits, warn, **reading)
     say_read(new)
     return new
 

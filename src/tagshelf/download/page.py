@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+MOST_TAGS = 30_000  # parsing takes time with the square of how deep they are nested
+
 
 class Page(NamedTuple):
     title: str
@@ -12,7 +14,9 @@ class Page(NamedTuple):
 def page_texts(html: str | bytes) -> Page:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(html, encoding=True)
+    pieces = html.split("<", MOST_TAGS) if isinstance(html, str) else html.split(b"<", MOST_TAGS)
+    beyond = len(pieces[-1]) + 1 if len(pieces) > MOST_TAGS else 0
+    page = LexborHTMLParser(html[: len(html) - beyond], encoding=True)
     page.strip_tags(["script", "style", "template", "svg"])
 
     def text_of(selector: str, most: int | None = None) -> str:

@@ -31,8 +31,8 @@ from tagshelf.interests.scoring import at_cells, calibrate, reasons, scaled, sco
 
 RIDGE = 50  # λ, for terms and savers that each have a mean square length of 1
 EXACT = 1000  # columns
-CHAMPIONS = 1000  # candidates that one column may propose, so that a user's work is bounded
-SPARE = 40  # the shortlist has twice the candidates wanted, and this many more
+CHAMPIONS = 300  # candidates that one column may propose, so that a user's work is bounded
+SPARE = 20  # the shortlist has twice the candidates wanted, and this many more
 BLOCK_CELLS, BLOCK_USERS = 1 << 23, 128
 
 
@@ -72,7 +72,10 @@ class Community:
             threshold, typical = calibrate(left_out, held_row, len(users), request.keep)
             match = parts.sum(axis=1)
             scores = score(match / threshold[row], match / typical[row])
-            return Picks(users[row], chosen, scores, reasons(parts, self._n_terms))
+            order = np.lexsort((chosen, -scores, row))
+            best = order[np.arange(len(row)) - row.searchsorted(row) < request.top]
+            why = reasons(parts[best], self._n_terms)
+            return Picks(users[row[best]], chosen[best], scores[best], why)
 
         everyone = np.arange(len(request.users))
         size = int(np.clip(BLOCK_CELLS // vectors.shape[1], 1, BLOCK_USERS))

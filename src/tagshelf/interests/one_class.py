@@ -10,7 +10,7 @@ import polars as pl
 import scipy.sparse as sp
 
 from tagshelf.core.errors import InputError
-from tagshelf.features.weighting import document_frequency, weighted
+from tagshelf.features.weighting import weighted
 from tagshelf.interests.history import History
 from tagshelf.interests.method import THRESHOLD, Candidates, Picks, Request
 from tagshelf.interests.representation import Representation
@@ -51,7 +51,7 @@ def inner_products(left: sp.csr_array, right: sp.csr_array) -> np.ndarray:
 
 def default_gamma(bookmarks: sp.csr_array) -> float:
     """What LIBSVM makes of γ = 0: one over the number of features, here the user's own."""
-    return 1 / max(np.count_nonzero(document_frequency(bookmarks)), 1)
+    return 1 / max(len(np.unique(bookmarks.indices)), 1)
 
 
 @dataclass

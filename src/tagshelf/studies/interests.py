@@ -39,7 +39,7 @@ def interests(collection: Collection, plan: Plan) -> Outcome:
     default, frames, features = Default(collection), [], []
     for trial in track(trials, "Testing users", len(trials)):
         community, splits = trial.community(collection), list(trial.splits(runs, plan.seed))
-        rows = []
+        rows: list[Row] = []
         for how, vectors in _vectors(trial, community if has_tags else None, texts):
             used = np.count_nonzero(document_frequency(vectors[: len(trial.own)]))
             features.append({"method": _name(how), "features": used})
