@@ -15,7 +15,7 @@ from tagshelf.folksonomy.collection import Collection, Source
 from tagshelf.folksonomy.collector import Collector
 from tagshelf.formats.inputs import damage_reported, open_file, open_files
 from tagshelf.formats.records import Reading
-from tagshelf.formats.registry import Format, recognise
+from tagshelf.formats.registry import SQLITE, Format, recognise
 from tagshelf.formats.source import AGAIN, HEAD, File, NoRecords, Unrecognised
 from tagshelf.formats.tables.columns import check_roles, chosen
 from tagshelf.taxonomy import LCC, Dewey, Paths, Scheme
@@ -78,7 +78,9 @@ def read(
 
 def _read_all(reading: Reading, collector: Collector) -> Iterator[Source]:
     """An archive may hold other things beside data, so long as it holds some."""
-    for _, group in groupby(reading.files, lambda file: file.user):
+    # A review file comes last, as it looks for its records among the others'.
+    ordered = sorted(reading.files, key=lambda file: file.head.startswith(SQLITE))
+    for _, group in groupby(ordered, lambda file: file.user):
         files, faults = list(group), []
         for file in files:
             try:

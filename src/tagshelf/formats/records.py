@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from tagshelf.folksonomy.batch import MACHINE, TEXT_SOURCES, Batch
+from tagshelf.folksonomy.batch import MACHINE, REVIEW, TEXT_SOURCES, Batch
 from tagshelf.formats.dates import Dates
 from tagshelf.formats.identity import ROUNDED, Identities
 from tagshelf.formats.source import File
@@ -32,6 +32,7 @@ class Reading:
     format: str | None = None  # the user's
     identities: Identities = field(default_factory=Identities)
     seen_columns: dict[str, None] = field(default_factory=dict)
+    keyed: list[pl.DataFrame] = field(default_factory=list)  # key, id and title of each record
 
 
 def from_records(
@@ -60,7 +61,7 @@ class Batches:
 
     def __init__(self, file: File, reading: Reading, personal: bool = False) -> None:
         self.file, self.identities, self.personal = file, reading.identities, personal
-        self.dates = Dates()
+        self.dates, self.keyed = Dates(), reading.keyed
 
     def __call__(self, rows: pl.DataFrame) -> Batch:
         batch = Batch(personal=self.personal)
@@ -121,14 +122,18 @@ class Batches:
         if len(keyless := keys.is_null().arg_true()):
             made = self.identities.own_keys(self.file.format, own[keyless], title[keyless])
             keys = keys.scatter(keyless, made)
-        return rows.with_columns(
+        rows = rows.with_columns(
             resource=keys,
             id=pl.coalesce(_column(rows, "id"), given, place),
             file=pl.lit(self.file.name),
         )
+        if "title" in rows:
+            self.keyed.append(rows.select(key="resource", id="id", title="title"))
+        return rows
 
     def _origins(self, rows: pl.DataFrame) -> pl.DataFrame:
-        machine = (_column(rows, "origin").str.to_lowercase() == MACHINE).fill_null(False)
+        stated = _column(rows, "origin").str.to_lowercase()
+        machine = (stated == MACHINE).fill_null(False)
         scored = _column(rows, "confidence").is_not_null()
         if (scored & ~machine).any() and set(FILINGS) & set(rows.columns):
             self.file.remark(
@@ -136,6 +141,7 @@ class Batches:
                 "If people gave them, pass --column confidence=."
             )
         origin = pl.when(machine | scored).then(pl.lit(MACHINE))
+        origin = origin.when(stated == REVIEW).then(pl.lit(REVIEW))
         return rows.with_columns(origin=origin).drop("confidence", strict=False)
 
     def _times(self, cells: pl.Series) -> pl.Series:

@@ -30,6 +30,7 @@ class Format:
         yield from getattr(import_module(f"tagshelf.formats.{module}"), function)(file, reading)
 
 
+SQLITE = b"SQLite format 3\0"
 _ROOT = r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:[\w.-]+:)?"
 _PREAMBLE = r'(?>(?:%[^\r\n]*\s+)+|[^\r\n"]*+[\r\n]\s*){0,50}?'  # free text, but no CSV
 _NETSCAPE = (  # an ordinary page may also have links in a definition list
@@ -57,6 +58,7 @@ FORMATS = [
     Format("ris", "references.read_ris", rf"{_PREAMBLE}TY  ?- "),
     Format("bibtex", "references.read_bibtex", rf"{_PREAMBLE}@\w+ *[{{(]"),
     Format("annif", "annif.read", r"[^\t\n]*\t(?: *<\w+:[^\s<>]+>)+[ \t]*(?:[\r\n]|$)"),
+    Format("review", "decisions.read", SQLITE, True),
     Format("table", "tables.read", r""),
 ]
 
