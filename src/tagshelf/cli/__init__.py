@@ -14,6 +14,7 @@ from tagshelf.cli.convert import convert
 from tagshelf.cli.evaluate import audit, evaluate, merges
 from tagshelf.cli.fetch import fetch
 from tagshelf.cli.rank import rank
+from tagshelf.cli.review import review
 from tagshelf.cli.serve import serve
 from tagshelf.cli.stats import stats
 from tagshelf.cli.study import study
@@ -24,6 +25,7 @@ COMMANDS: list[click.Command] = [
     train,
     evaluate,
     audit,
+    review,
     rank,
     fetch,
     serve,

@@ -1,1 +1,1 @@
-"""A person's decisions, the queue that asks for them, and retraining."""
+"""Checking suggestions: the decisions, the queue, and the retraining between them."""

@@ -1,0 +1,128 @@
+"""What a person sees of one resource in order to decide on it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagshelf.features.words import html_text
+from tagshelf.formats.decisions import FILED
+from tagshelf.review.ledger import Ledger
+from tagshelf.review.lesson import Lesson
+from tagshelf.review.likeness import Likeness
+from tagshelf.review.matching import names
+from tagshelf.review.store import Decision
+from tagshelf.review.tree import Label, Tree
+
+SUGGESTED, CHOICES, SIMILAR, TAGS = 5, 7, 4, 24
+ALWAYS, FAINTEST = 3, 0.02  # suggestions that show however unlikely; the probability others need
+EXCERPT = 500  # characters
+TEXTS = ("description", "notes", "text", "html", "review", "anchor")  # the first found is shown
+
+
+class Choice(NamedTuple):
+    label: Label
+    confidence: float | None  # None for a category that is only offered because it was just used
+    hint: str
+
+
+class Neighbour(NamedTuple):
+    name: str
+    filed: list[Label]
+
+
+@dataclass
+class Card:
+    key: str
+    id: str
+    title: str
+    author: str
+    url: str
+    excerpt: str
+    tags: list[tuple[str, float]]  # the commonest, with their counts
+    more_tags: int
+    filed: list[Label]
+    decision: Decision | None
+    choices: list[Choice]
+    because: str
+    similar: list[Neighbour]
+    early: bool  # the first model is on its way, and with it the choices
+
+    @property
+    def telling(self) -> set[str]:
+        """The tags that `because` names."""
+        named = self.because.partition("; words: ")[0].partition("tags: ")[2]
+        return {tag for tag, _ in self.tags if f", {tag}, " in f", {named}, "}
+
+
+class Cards:
+    def __init__(self, ledger: Ledger, tree: Tree, likeness: Likeness) -> None:
+        self._ledger, self._tree, self._likeness = ledger, tree, likeness
+        self._collection = ledger.collection
+        self._owners = self._collection.categories["resource"].to_numpy()
+
+    def make(self, row: int, lesson: Lesson, doubt: dict[str, Any] | None, early: bool) -> Card:
+        """`doubt` is the audit's row, whose suggestion comes from a model that never saw it."""
+        collection, tree = self._collection, self._tree
+        evidence = collection.evidence(np.array([row]))
+        texts = {source: column[0] for source, column in evidence.texts.items()}
+        ranked, because = [], ""
+        if doubt:
+            ranked = [(tree.named(doubt["category"]), doubt["confidence"])]
+            because = doubt["because"]
+        elif lesson.classifier:
+            categories, because = lesson.classifier.suggest(evidence, SUGGESTED)[0]
+            likely = [
+                pair for i, pair in enumerate(categories) if i < ALWAYS or pair[1] >= FAINTEST
+            ]
+            ranked = [(tree.label(path), confidence) for path, confidence in likely]
+        unranked = [] if doubt or early else self._recent(lesson, suggested=bool(ranked))
+        offered = [*ranked, *((label, None) for label in unranked)][:CHOICES]
+        counts = evidence.counts
+        commonest = np.argsort(-counts.data, kind="stable")[:TAGS]
+        return Card(
+            key=collection.keys[row],
+            id=collection.ids[row],
+            title=texts.get("title", ""),
+            author=texts.get("author", ""),
+            url=texts.get("url") or collection.ids[row],
+            excerpt=_excerpt(texts),
+            tags=[(evidence.spellings[counts.indices[i]], counts.data[i]) for i in commonest],
+            more_tags=counts.nnz - len(commonest),
+            filed=self._filed(row),
+            decision=self._ledger.standing.get(row),
+            choices=[Choice(label, p, lesson.hints.get(label.cell, "")) for label, p in offered],
+            because=because,
+            similar=self._similar(row),
+            early=early,
+        )
+
+    def _filed(self, row: int) -> list[Label]:
+        if cell := self._ledger.chosen.get(row):
+            return [self._tree.named(cell)]
+        start, stop = self._owners.searchsorted([row, row + 1]).tolist()
+        paths = self._collection.categories["category"][start:stop].to_list()
+        return [self._tree.label(tuple(path)) for path in paths]
+
+    def _similar(self, row: int) -> list[Neighbour]:
+        filed = np.zeros(len(self._collection), bool)
+        filed[self._owners] = filed[list(self._ledger.chosen)] = True
+        rows = self._likeness.nearest(row, np.flatnonzero(filed), SIMILAR)
+        found = zip(rows.tolist(), names(self._collection, rows), strict=True)
+        return [Neighbour(title or tags or id, self._filed(r)) for r, (_, id, title, tags) in found]
+
+    def _recent(self, lesson: Lesson, suggested: bool) -> list[Label]:
+        """The categories used lately that the model could not have suggested."""
+        learned = set(lesson.classifier.model.classes) if suggested and lesson.classifier else ()
+        lately = (step.first for step in self._ledger.store.steps(30))
+        cells = (d.category for d in lately if d.verdict == FILED and d.category)
+        paths = filter(None, map(self._tree.scheme.parse, cells))
+        wanted = dict.fromkeys(path[: self._tree.depth] for path in paths)
+        return [self._tree.label(path) for path in wanted if path not in learned]
+
+
+def _excerpt(texts: dict[str, str]) -> str:
+    source = next((source for source in TEXTS if texts.get(source)), "")
+    text = html_text(texts[source]) if source == "html" else texts.get(source, "")
+    text = " ".join(text[: 20 * EXCERPT].split())
+    return text if len(text) <= EXCERPT else text[:EXCERPT].rsplit(" ", 1)[0] + " …"

@@ -1,0 +1,57 @@
+"""Filling the page's templates. Everything given to them is escaped."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tagshelf.formats.decisions import FILED, KEPT, SKIPPED
+from tagshelf.reports.page import number
+from tagshelf.review.desk import Desk
+
+
+def page(template: str, desk: Desk, tab: str, **context: Any) -> str:
+    """A screen in its frame, which shows the counts and the step that undo would take back."""
+    ledger = desk.ledger
+    last = desk.store.steps(1, tab=tab) or desk.store.steps(1)
+    frame = {
+        "tab": tab,
+        "notice": "",
+        "last": last[0] if last else None,
+        "named": desk.tree.named,
+        "file": desk.store.name,
+        "decided": len(ledger.chosen),
+        "pending": int(ledger.pending.sum()),
+        "skipped": int(ledger.skipped.sum()),
+        "accepted": int(ledger.accepted.sum()),
+        "bulk": desk.bulk,
+        "doubts": None if desk.auditing.result is None else len(desk.doubts()),
+        "classifier": desk.lesson.classifier,
+        "learning": desk.learning.busy,
+        "obstacle": desk.learning.problem or desk.lesson.obstacle,
+    }
+    return fragment(template, **frame | context)
+
+
+def fragment(template: str, **context: Any) -> str:
+    return _templates().get_template(template).render(context)
+
+
+def _chance(confidence: float) -> str:
+    """Never certain, and never impossible."""
+    return "<1%" if confidence < 0.005 else f"{min(confidence, 0.99):.0%}"
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"number": number, "chance": _chance}
+    templates.globals |= {"FILED": FILED, "KEPT": KEPT, "SKIPPED": SKIPPED}
+    return templates

@@ -1,0 +1,176 @@
+import gzip
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import polars as pl
+import pytest
+from click.testing import CliRunner
+
+import tagshelf
+from tagshelf.cli import tagshelf as command
+from tagshelf.core.errors import InputError
+from tagshelf.review.store import Store
+
+BOOKMARKS = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
+<DL><p>
+<DT><H3>Food</H3><DL><p><DT><A HREF="https://example.org/goal" TAGS="ball">Goal</A></DL><p>
+<DT><A HREF="https://example.org/soup" TAGS="recipe">Soup</A>
+</DL><p>
+"""
+
+
+def filings(*data):
+    found = tagshelf.read(*data)
+    rows = found.categories.rows()
+    return sorted((found.ids[row], found.scheme.format(tuple(path))) for row, path, _ in rows)
+
+
+def decide(desk, name, cell="", verdict="filed"):
+    with desk.lock:
+        row = desk.collection.ids.index_of(name)
+        desk.decide(row, verdict, cell, desk.ledger.step(row), "tab")
+
+
+def accept_all(desk):
+    desk.learning.wait()
+    desk.forecast()
+    offer = desk.bulk.offer(desk.forecasting.wait(), 0.8)
+    with desk.lock:
+        desk.accept(desk.bulk.remember(offer), "tab")
+    return len(offer.rows)
+
+
+def run(*arguments):
+    return CliRunner().invoke(command, ["review", *map(str, arguments)])
+
+
+def test_only_a_persons_decisions_read_back_as_truth(desk_for, catalogue, file):
+    desk = desk_for(data := catalogue())
+    decide(desk, "r000", "Sport")
+    decide(desk, "r001", verdict="kept")
+    decide(desk, "r040", "Art")
+    decide(desk, "r041", verdict="skipped")
+    assert accept_all(desk) > 30
+    expected = dict(filings(data)) | {"r000": "Sport", "r040": "Art"}
+    assert filings(data, file) == sorted(expected.items())
+    assert filings(file) == [("r000", "Sport"), ("r040", "Art")]
+    (packed := file.with_suffix(".gz")).write_bytes(gzip.compress(file.read_bytes()))
+    assert filings(packed) == filings(file)
+
+
+def test_an_export_keeps_the_machine_apart(desk_for, catalogue, file, tmp_path):
+    catalogue().write_csv(data := tmp_path / "data.csv")
+    desk = desk_for(data)
+    decide(desk, "r000", "=Sport")
+    accepted = accept_all(desk)
+    out = tmp_path / "out.csv"
+    assert run(data, file, "-o", out).exit_code == 0
+    table = pl.read_csv(out)
+    assert table.row(0)[:4] == ("r000", "'=Sport", "review", None)
+    assert table.filter(origin="machine")["confidence"].count() == accepted == table.height - 1
+    assert filings(data, out) == filings(data, file)
+
+
+def test_decisions_are_written_into_bookmarks(desk_for, file, tmp_path):
+    (data := tmp_path / "links.html").write_text(BOOKMARKS)
+    desk = desk_for(data)
+    decide(desk, "https://example.org/goal", "Sport")
+    decide(desk, "https://example.org/soup", "Food")
+    out = tmp_path / "out.html"
+    assert run(data, "--decisions", file, "-o", out).exit_code == 0
+    assert [cell for _, cell in filings(out)] == ["Sport", "Food"]
+
+
+def test_a_typed_class_number_keeps_its_digits(desk_for, catalogue, file):
+    desk = desk_for(catalogue(filed=0), scheme="ddc")
+    decide(desk, "r000", "823/.914")
+    assert desk.ledger.chosen == {0: "823.914"}
+    assert filings(file) == [("r000", "82x")]
+    with pytest.raises(InputError, match="no category in Dewey"):
+        decide(desk, "r001", "novels")
+    with pytest.raises(InputError, match="--scheme ddc"):
+        desk_for(catalogue())
+
+
+def test_decisions_follow_records_into_a_newer_export(desk_for, file, tmp_path):
+    def export(name, *books):
+        head = "Book Id,Title,Author,ISBN,ISBN13,My Rating,Bookshelves,Exclusive Shelf\n"
+        rows = "".join(f"{n},{title},A,,{isbn},0,tag{n},read\n" for n, title, isbn in books)
+        (path := tmp_path / name).write_text(head + rows)
+        return path
+
+    old = [(1, "Emma", ""), (2, "Ulyses", ""), (3, "Dune", ""), (4, "Kim", "")]
+    desk = desk_for(export("may.csv", *old))
+    for number in "1234":
+        decide(desk, number, f"Shelf {number}")
+    # Reordered, with an ISBN added, a title corrected, and an id given to another book.
+    new = [(4, "Walden", ""), (3, "Dune", "9780441172719"), (2, "Ulysses", ""), (1, "Emma", "")]
+    merged = tagshelf.read(file, newer := export("june.csv", *new))
+    assert (len(merged), merged.text("title", merged.unfiled).to_list()) == (5, ["Walden"])
+    desk = desk_for(newer)
+    found = {desk.collection.ids[row]: cell for row, cell in desk.ledger.chosen.items()}
+    assert found == {number: f"Shelf {number}" for number in "123"}
+    assert desk.ledger.strays == 1
+
+
+def test_a_newer_category_beats_a_bulk_accept_and_not_a_person(desk_for, catalogue):
+    desk = desk_for(catalogue())
+    decide(desk, "r040", "Sport")
+    assert accept_all(desk)
+    ledger = desk_for(catalogue(filed=80)).ledger
+    assert (ledger.chosen, ledger.accepted.sum()) == ({40: "Sport"}, 0)
+
+
+@pytest.mark.parametrize("titled", [True, False])
+def test_another_catalogue_with_the_same_ids_is_refused(desk_for, catalogue, titled):
+    data = catalogue(8, 0).drop([] if titled else ["title"])
+    decide(desk_for(data), "r000", "Art")
+    other = data.with_columns(tags=pl.lit("soup"), **({"title": pl.lit("Broth")} if titled else {}))
+    with pytest.raises(InputError, match="another catalogue"):
+        desk_for(other)
+
+
+def test_a_write_that_was_killed_leaves_the_earlier_decisions(desk_for, catalogue, file):
+    decide(desk_for(catalogue(8, 0)), "r000", "Art")
+    killed = (
+        "import os, sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('PRAGMA "
+        "cache_size = 1'); db.execute('UPDATE decisions SET category = hex(zeroblob(99999))'); "
+        "os._exit(1)"
+    )
+    subprocess.run([sys.executable, "-c", killed, file], check=False)
+    assert file.with_name("review.db-journal").exists()
+    assert filings(file) == [("r000", "Art")]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [("PRAGMA user_version = 2", "newer tagshelf"), ("PRAGMA application_id = 0", "not a review")],
+)
+def test_other_databases_are_refused_untouched(file, change, message):
+    Store(file).close()
+    with closing(sqlite3.connect(file)) as database:
+        database.execute(change)
+    before = file.read_bytes()
+    for opener in (Store, tagshelf.read):
+        with pytest.raises(InputError, match=message):
+            opener(file)
+    assert file.read_bytes() == before
+
+
+def test_the_command_names_what_is_wrong(catalogue, file, tmp_path):
+    catalogue().write_csv(data := tmp_path / "data.csv")
+    (notes := tmp_path / "notes.txt").write_text("Call the binder about the atlases.")
+    Store(file).close()
+    (cut := tmp_path / "cut.db").write_bytes(file.read_bytes()[:5000])
+    for arguments, message in [
+        ([data, "--decisions", data], "also an input"),
+        ([data, "--decisions", notes], "no review file"),
+        ([data, cut], "damaged"),
+        ([file], "Name the catalogue"),
+        ([data, "--decisions", tmp_path / "none.db", "-o", tmp_path / "x.csv"], "There is no"),
+    ]:
+        result = run(*arguments, "--port", "0")
+        assert (result.exit_code, message in result.output) == (2, True), result.output
+    assert notes.read_text() == "Call the binder about the atlases."

@@ -1,0 +1,103 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tagshelf
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM, reason="the review page's keyboard test needs chromium on PATH"
+)
+BOOKS = Path(__file__).parents[3] / "examples/books.csv"
+QUIET = "gpu quic background-networking component-update sync"
+
+
+@pytest.fixture
+def start(tmp_path):
+    servers = []
+
+    def start_server(port="0"):
+        command = [sys.executable, "-m", "tagshelf", "review", BOOKS, "-q", "--port", port]
+        servers.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True))
+        said = servers[-1].stderr.readline()
+        address = re.search(r"http://\S+:(\d+)/", said)
+        assert address, said
+        return servers[-1], address
+
+    yield start_server
+    for server in servers:
+        server.kill()
+        server.communicate()
+
+
+@pytest.fixture
+def page():
+    expect.set_options(timeout=120_000)  # the first model may have to compile the solver
+    with playwright.sync_playwright() as driver:
+        flags = [f"--disable-{name}" for name in QUIET.split()]
+        page, errors = driver.chromium.launch(executable_path=CHROMIUM, args=flags).new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors
+
+
+def test_decisions_made_by_keyboard_survive_a_kill(start, page, tmp_path):
+    server, address = start()
+    page.goto(address[0])
+    expect(page.locator(".best")).to_be_visible()
+    card, confirmed = page.locator(".card"), {}
+
+    def press(key, typed=""):
+        """Gives the resource that was shown, once the next one is."""
+        shown = card.get_attribute("data-resource")
+        if typed:
+            page.keyboard.press("/")
+            page.keyboard.type(typed)
+        page.keyboard.press(key)
+        expect(card).not_to_have_attribute("data-resource", shown)
+        return shown
+
+    def choose(key):
+        cell = page.locator(f".choice[data-key~='{key}']").get_attribute("value")
+        confirmed[press(key)] = cell
+
+    choose("2")
+    choose("Enter")
+    skipped = press("s")
+    confirmed[press("Enter", "cookbook")] = "64x"
+    confirmed[press("Enter", "516.2")] = "51x"
+    undone = press("1")
+    press("u")
+    expect(card).to_have_attribute("data-resource", undone)
+    page.keyboard.press("/")
+    for key in ("ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown"):  # 0xx, 1xx, into it, 10x
+        page.keyboard.press(key)
+    confirmed[press("Enter")] = "10x"
+    server.kill()
+    server.wait()
+
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("may not be saved")
+    server, _ = start(port=address[1])
+    choose("Enter")  # the open page goes on where it was
+    page.reload()
+    expect(page.locator("footer")).to_contain_text("6 filed by you · 1 skipped · 55 to go")
+    page.keyboard.press("l")
+    expect(card).to_have_attribute("data-resource", skipped)
+    stored = tagshelf.read(tmp_path / "review.db")
+    rows = stored.categories.rows()
+    assert {stored.ids[row]: stored.scheme.format(path) for row, path, _ in rows} == confirmed
+
+    page.set_viewport_size({"width": 360, "height": 640})
+    for key, title in {"h": "History", "e": "Export", "b": "Bulk", "q": "Queue"}.items():
+        page.keyboard.press(key)
+        expect(page).to_have_title(re.compile(title))
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    server.terminate()
+    assert (server.communicate()[1], server.returncode) == ("Ctrl-C stops it.\n", 0)
