@@ -26,7 +26,7 @@ def test_with_no_labels_it_offers_each_subject_and_then_learns(desk_for, catalog
     card = desk.next("queue", "a")
     wanted = f"Subject {desk.row(card.key) % 4}"
     assert card.choices[0].label.cell == card.similar[0].filed[0].cell == wanted
-    assert card.telling
+    assert any(tag.telling for tag in card.tags)
 
 
 def test_the_queue_prefers_common_doubt_to_copies_oddities_and_the_sure():

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from tagshelf.features.words import html_text
+from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.formats.decisions import FILED
 from tagshelf.review.ledger import Ledger
 from tagshelf.review.lesson import Lesson
@@ -14,19 +16,27 @@ from tagshelf.review.matching import names
 from tagshelf.review.store import Decision
 from tagshelf.review.tree import Label, Tree
 
-SUGGESTED, CHOICES, SIMILAR, TAGS = 5, 7, 4, 24
+SUGGESTED, CHOICES, SIMILAR, TAGS = 5, 7, 4, 16
 ALWAYS, FAINTEST = 3, 0.02  # suggestions that show however unlikely; the probability others need
-EXCERPT = 500  # characters
+FOUND = 30
+EXCERPT = 320  # characters
 TEXTS = ("description", "notes", "text", "html", "review", "anchor")  # the first found is shown
 
 
 class Choice(NamedTuple):
     label: Label
-    confidence: float | None  # None for a category that is only offered because it was just used
+    confidence: float | None  # None for a category that is offered, and not suggested
     hint: str
 
 
-class Neighbour(NamedTuple):
+class Tag(NamedTuple):
+    name: str
+    uses: float
+    telling: bool  # named as a reason
+
+
+class Mention(NamedTuple):
+    key: str
     name: str
     filed: list[Label]
 
@@ -39,20 +49,14 @@ class Card:
     author: str
     url: str
     excerpt: str
-    tags: list[tuple[str, float]]  # the commonest, with their counts
+    tags: list[Tag]
     more_tags: int
     filed: list[Label]
     decision: Decision | None
     choices: list[Choice]
     because: str
-    similar: list[Neighbour]
+    similar: list[Mention]
     early: bool  # the first model is on its way, and with it the choices
-
-    @property
-    def telling(self) -> set[str]:
-        """The tags that `because` names."""
-        named = self.because.partition("; words: ")[0].partition("tags: ")[2]
-        return {tag for tag, _ in self.tags if f", {tag}, " in f", {named}, "}
 
 
 class Cards:
@@ -66,7 +70,7 @@ class Cards:
         collection, tree = self._collection, self._tree
         evidence = collection.evidence(np.array([row]))
         texts = {source: column[0] for source, column in evidence.texts.items()}
-        ranked, because = [], ""
+        filed, ranked, because = self._filed(row), [], ""
         if doubt:
             ranked = [(tree.named(doubt["category"]), doubt["confidence"])]
             because = doubt["because"]
@@ -78,8 +82,9 @@ class Cards:
             ranked = [(tree.label(path), confidence) for path, confidence in likely]
         unranked = [] if doubt or early else self._recent(lesson, suggested=bool(ranked))
         offered = [*ranked, *((label, None) for label in unranked)][:CHOICES]
-        counts = evidence.counts
-        commonest = np.argsort(-counts.data, kind="stable")[:TAGS]
+        if filed and not doubt:  # the model learned from it, so its confidence means nothing
+            offered, because = [(label, None) for label, _ in offered if label not in filed], ""
+        tags = _tags(evidence, because)
         return Card(
             key=collection.keys[row],
             id=collection.ids[row],
@@ -87,15 +92,24 @@ class Cards:
             author=texts.get("author", ""),
             url=texts.get("url") or collection.ids[row],
             excerpt=_excerpt(texts),
-            tags=[(evidence.spellings[counts.indices[i]], counts.data[i]) for i in commonest],
-            more_tags=counts.nnz - len(commonest),
-            filed=self._filed(row),
+            tags=tags,
+            more_tags=evidence.counts.nnz - len(tags),
+            filed=filed,
             decision=self._ledger.standing.get(row),
             choices=[Choice(label, p, lesson.hints.get(label.cell, "")) for label, p in offered],
             because=because,
             similar=self._similar(row),
             early=early,
         )
+
+    def find(self, typed: str) -> list[Mention]:
+        """The first resources with every typed word in their title, author or id."""
+        collection = self._collection
+        texts = (collection.text(s, np.arange(len(collection))) for s in ("title", "author"))
+        text = pl.concat_str(collection.ids, *texts, separator=" ", ignore_nulls=True)
+        has = (pl.first().str.contains(word, literal=True) for word in typed.lower().split())
+        fits = pl.select(text.str.to_lowercase()).select(pl.all_horizontal(True, *has))
+        return self._mentions(fits.to_series().arg_true().head(FOUND).to_numpy())
 
     def _filed(self, row: int) -> list[Label]:
         if cell := self._ledger.chosen.get(row):
@@ -104,12 +118,17 @@ class Cards:
         paths = self._collection.categories["category"][start:stop].to_list()
         return [self._tree.label(tuple(path)) for path in paths]
 
-    def _similar(self, row: int) -> list[Neighbour]:
+    def _similar(self, row: int) -> list[Mention]:
         filed = np.zeros(len(self._collection), bool)
         filed[self._owners] = filed[list(self._ledger.chosen)] = True
-        rows = self._likeness.nearest(row, np.flatnonzero(filed), SIMILAR)
+        return self._mentions(self._likeness.nearest(row, np.flatnonzero(filed), SIMILAR))
+
+    def _mentions(self, rows: np.ndarray) -> list[Mention]:
         found = zip(rows.tolist(), names(self._collection, rows), strict=True)
-        return [Neighbour(title or tags or id, self._filed(r)) for r, (_, id, title, tags) in found]
+        return [
+            Mention(key, title or tags or id, self._filed(row))
+            for row, (key, id, title, tags) in found
+        ]
 
     def _recent(self, lesson: Lesson, suggested: bool) -> list[Label]:
         """The categories used lately that the model could not have suggested."""
@@ -119,6 +138,18 @@ class Cards:
         paths = filter(None, map(self._tree.scheme.parse, cells))
         wanted = dict.fromkeys(path[: self._tree.depth] for path in paths)
         return [self._tree.label(path) for path in wanted if path not in learned]
+
+
+def _tags(evidence: Evidence, because: str) -> list[Tag]:
+    """The commonest, and any others that `because` names."""
+    named, counts = because.partition("; words: ")[0].partition("tags: ")[2], evidence.counts
+    order = np.argsort(-counts.data, kind="stable")
+    spelled = (evidence.spellings[j] for j in counts.indices[order].tolist())
+    tags = (
+        Tag(name, uses, f", {name}, " in f", {named}, ")
+        for name, uses in zip(spelled, counts.data[order].tolist(), strict=True)
+    )
+    return [tag for place, tag in enumerate(tags) if place < TAGS or tag.telling]
 
 
 def _excerpt(texts: dict[str, str]) -> str:

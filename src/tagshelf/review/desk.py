@@ -19,7 +19,7 @@ from tagshelf.review.forecast import Forecast
 from tagshelf.review.ledger import Conflict, Ledger, decided
 from tagshelf.review.lesson import Lesson
 from tagshelf.review.likeness import Likeness
-from tagshelf.review.store import Store
+from tagshelf.review.store import Step, Store
 from tagshelf.review.tree import Tree
 
 LANES = QUEUE, PUT_OFF, MISFILED, CHECK = "queue", "skipped", "misfiled", "check"
@@ -35,10 +35,11 @@ class Desk:
         self.ledger, self.tree = Ledger(collection, store), Tree(collection)
         self.bulk = Bulk(self.ledger, seed)
         self._likeness = Likeness(collection, seed)
-        self._cards = Cards(self.ledger, self.tree, self._likeness)
+        self.cards = Cards(self.ledger, self.tree, self._likeness)
         self._held: dict[tuple[str, str], tuple[int, float]] = {}  # by lane and tab
         self._passed: dict[int, int] = {}  # misfiled ones that were skipped, and when
         self._turns = count(1)
+        self._earlier = max((step.first.step for step in store.steps(1)), default=0)
         self._first = self._lesson(learn=False)
         self.learning = Background(self._lesson, rests=True)
         self.forecasting = Background(self._forecast)
@@ -78,7 +79,7 @@ class Desk:
     def card(self, row: int) -> Card:
         busy, lesson = self.learning.busy, self.lesson
         doubt = (self.auditing.result or {}).get(row)
-        return self._cards.make(row, lesson, doubt, early=busy and not lesson.classifier)
+        return self.cards.make(row, lesson, doubt, early=busy and not lesson.classifier)
 
     def row(self, key: str) -> int:
         if (row := self.ledger.row(key)) is None:
@@ -106,6 +107,11 @@ class Desk:
         self._held = {who: hold for who, hold in self._held.items() if hold[0] != row}
         if verdict == FILED:
             self.learning.ask()
+
+    def last(self, tab: str) -> Step | None:
+        """What undo would take back: this tab's, or an earlier sitting's; never a colleague's."""
+        steps = self.store.steps(1, tab=tab) or self.store.steps(1, before=self._earlier + 1)
+        return steps[0] if steps else None
 
     def undo(self, step: int, lane: str, tab: str) -> str:
         """Take a step back. Gives the lane, this one if it can, where its resource now is next."""

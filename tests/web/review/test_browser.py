@@ -33,7 +33,8 @@ def start(tmp_path):
     yield start_server
     for server in servers:
         server.kill()
-        server.communicate()
+        server.wait()
+        server.stderr.close()
 
 
 @pytest.fixture
@@ -100,4 +101,4 @@ def test_decisions_made_by_keyboard_survive_a_kill(start, page, tmp_path):
         expect(page).to_have_title(re.compile(title))
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     server.terminate()
-    assert (server.communicate()[1], server.returncode) == ("Ctrl-C stops it.\n", 0)
+    assert (server.stderr.read(), server.wait()) == ("Ctrl-C stops it.\n", 0)

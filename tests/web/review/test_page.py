@@ -79,6 +79,21 @@ def test_a_stale_page_changes_nothing_until_it_has_seen_the_other_decision(clien
     assert len(desk.store.steps(9)) == len(desk.ledger.chosen) == 1
 
 
+def test_undo_never_offers_another_tabs_step(client):
+    press(client, client.get("/"), "Enter")
+    assert "Undo" not in text(client.get("/"), "#last")
+
+
+def test_any_resource_can_be_found_and_refiled(client, desk):
+    found = client.get("/history", params={"q": "cooking JOY"})
+    (link,) = LexborHTMLParser(found.text).css(".rows a")
+    page = client.get(link.attributes["href"])
+    assert text(page, "[data-key=k]").startswith("K82x")
+    press(client, page, "1")
+    assert not LexborHTMLParser(page.text).css(".best, [value='82x']")
+    assert list(desk.ledger.chosen.values()) == [text(page, "[data-key='1'] b")]
+
+
 def test_deciding_does_not_wait_for_the_retraining(client, desk, monkeypatch):
     go, learn = threading.Event(), Lesson.of
     monkeypatch.setattr(Lesson, "of", lambda *given: go.wait() and learn(*given))

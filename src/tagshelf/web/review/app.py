@@ -25,6 +25,7 @@ WEAKEST = 8  # suggestions of a bulk accept that are shown
 STEPS = 50  # on a page of the history
 Tab = Annotated[str, Query(max_length=40)]  # tells browser tabs apart; it is no secret
 Percent = Annotated[float | None, Query(ge=50, le=99.9)]
+Typed = Annotated[str, Query(max_length=500)]
 Text = Annotated[str, Form()]
 Step = Annotated[int, Form(ge=0, lt=2**62)]
 
@@ -81,15 +82,21 @@ def _showing(app: FastAPI, desk: Desk) -> None:
         )
 
     @app.get("/history")
-    def history(tab: Tab = "", before: Annotated[int, Query(ge=0, lt=2**62)] = 0) -> Response:
+    def history(
+        tab: Tab = "", q: Typed = "", before: Annotated[int, Query(ge=0, lt=2**62)] = 0
+    ) -> Response:
         def fill() -> dict[str, Any]:
-            steps = desk.store.steps(STEPS + 1, before or None)
-            return {"here": "history", "steps": steps[:STEPS], "more": len(steps) > STEPS}
+            steps, found = (
+                desk.store.steps(STEPS + 1, before or None),
+                q.strip() and desk.cards.find(q),
+            )
+            shown = {"steps": steps[:STEPS], "more": len(steps) > STEPS}
+            return {"here": "history", "typed": q.strip(), "found": found, **shown}
 
         return _screen(desk, "history.html", tab, fill)
 
     @app.get("/categories")
-    def categories(q: Annotated[str, Query(max_length=500)] = "", under: str = "") -> Response:
+    def categories(q: Typed = "", under: str = "") -> Response:
         with desk.lock:
             chosen, hints = list(desk.ledger.chosen.values()), desk.lesson.hints
         tree = desk.tree

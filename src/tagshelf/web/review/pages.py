@@ -13,11 +13,10 @@ from tagshelf.review.desk import Desk
 def page(template: str, desk: Desk, tab: str, **context: Any) -> str:
     """A screen in its frame, which shows the counts and the step that undo would take back."""
     ledger = desk.ledger
-    last = desk.store.steps(1, tab=tab) or desk.store.steps(1)
     frame = {
         "tab": tab,
         "notice": "",
-        "last": last[0] if last else None,
+        "last": desk.last(tab),
         "named": desk.tree.named,
         "file": desk.store.name,
         "decided": len(ledger.chosen),

@@ -108,6 +108,7 @@ function fileUnder(cell) {
 
 addEventListener("keydown", (event) => {
   const { target } = event;
+  if (event.key === "Escape" && target.matches("main input")) $("main").focus();
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, input")) return;
   if (event.key === "Enter" && target.closest("a, button")) return;
   // On some layouts the row of digits needs Shift, and on others Shift and 7 is the slash.
@@ -117,7 +118,9 @@ addEventListener("keydown", (event) => {
   if (!control) return;
   event.preventDefault();
   // A key that is held down, or pressed early, must not decide a resource that nobody has seen.
-  if (!event.repeat && !busy) control.click();
+  if (event.repeat || busy) return;
+  if (control.matches("input")) control.focus();
+  else control.click();
 });
 
 addEventListener("popstate", () => go(location.href, { remember: false }));
