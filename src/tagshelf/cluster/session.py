@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -61,6 +62,7 @@ def session(master: str) -> Iterator["SparkSession"]:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "PySpark.*pandas")  # which it imports, and we never use
     try:
         with SparkSession.builder.config(map=dict(settings)).getOrCreate() as spark:
             yield spark
