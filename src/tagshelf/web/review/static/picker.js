@@ -5,6 +5,7 @@ const list = dialog.querySelector("#found");
 let choose;
 let trail = []; // the branches that were opened
 let loading = Promise.resolve();
+let pressed = Promise.resolve();
 let latest = 0;
 
 export function openPicker(whenChosen) {
@@ -68,12 +69,12 @@ const KEYS = {
 };
 
 input.addEventListener("input", load);
-input.addEventListener("keydown", async (event) => {
+input.addEventListener("keydown", (event) => {
   const editing = input.value && ["ArrowLeft", "ArrowRight"].includes(event.key);
   if (!KEYS[event.key] || editing || event.isComposing) return;
   event.preventDefault();
-  await loading; // a quick typist's Enter is meant for all that was typed
-  KEYS[event.key]();
+  // A quick typist's key is meant for the list that all earlier keys lead to.
+  pressed = pressed.then(() => loading).then(KEYS[event.key]);
 });
 dialog.addEventListener("click", (event) => {
   const option = event.target.closest("[role=option]");
