@@ -108,6 +108,11 @@ def test_a_study_s_folder(odd, tmp_path):
     assert "tags" in set(ElementTree.parse(plot).getroot().itertext())
 
 
+def test_a_study_of_one_size_and_one_run(odd, tmp_path):
+    run("study", "top-k", odd, "-o", tmp_path, "--sizes", 20, "--runs", 1)
+    assert "counts, all tags" in shown(tmp_path / "report.html")
+
+
 def test_a_study_never_overwrites_its_input(odd, tmp_path):
     before, data = odd.read_bytes(), odd.rename(tmp_path / "results.csv")
     assert "also an input" in run("study", "sources", data, "-o", tmp_path, status=2).stderr

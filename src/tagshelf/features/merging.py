@@ -84,7 +84,7 @@ def _synonyms(collection: Collection, tags: np.ndarray) -> np.ndarray:
     numbers = collection.tags.gather(tags).str.replace_all(r"\D", "").to_list()
     into = np.arange(size)
     for rarer in range(1, size):
-        commoner = likeness[rarer, :rarer].argmax()
+        commoner = int(likeness[rarer, :rarer].argmax())
         differ = len({numbers[rarer], numbers[commoner]} - {""}) > 1  # as 1980s and 1990s do
         if likeness[rarer, commoner] >= LIKENESS and not differ and into[commoner] == commoner:
             into[rarer] = commoner  # never to a tag that was merged itself: chains drift

@@ -14,7 +14,7 @@ MISSING = "–"
 
 
 def render(template: str, **context: Any) -> str:
-    return _templates().get_template(template).render(context)
+    return environment("tagshelf.reports").get_template(template).render(context)
 
 
 def write_text(text: str, path: PathLike) -> None:
@@ -31,9 +31,10 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 @cache
-def _templates() -> Environment:
+def environment(package: str) -> Environment:
+    """For the pages in a package's `templates` folder."""
     templates = Environment(
-        loader=PackageLoader(__package__),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

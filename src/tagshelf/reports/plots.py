@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31")
 MARKERS = "os^Dv<P>X"
 INK = "#010203"  # stands for the page's text colour
+HEIGHT = 3.3  # inches
 MOST_MARKED = 16  # points on a line
 
 _STYLE: dict = {
@@ -68,7 +69,8 @@ class Line:
 
 
 def lines(title: str, series: Sequence[Line], x: Axis, y: Axis) -> Plot:
-    with _drawing(title, x, y, legend_rows=(len(series) + 1) // 2 * (len(series) > 1)) as axes:
+    legend_rows = (len(series) + 1) // 2 * (len(series) > 1)
+    with _drawing(title, x, y, HEIGHT + 0.2 * legend_rows) as axes:
         looks = zip(cycle(COLOURS), cycle(MARKERS))
         drawn = []
         for line in series:
@@ -93,6 +95,15 @@ def lines(title: str, series: Sequence[Line], x: Axis, y: Axis) -> Plot:
         return _finish(title, axes, x, y)
 
 
+def dots(title: str, names: Sequence[str], values: ArrayLike, spread: ArrayLike, x: Axis) -> Plot:
+    """A row for each name, with a bar `spread` long on each side of its value."""
+    rows = range(len(names))
+    y = Axis("", limits=(len(names) - 0.5, -0.5), ticks=rows, names=names)
+    with _drawing(title, x, y, 1 + 0.25 * len(names)) as axes:
+        axes.errorbar(values, rows, xerr=spread, fmt="o", color=COLOURS[0])
+        return _finish(title, axes, x, y)
+
+
 def histogram(title: str, edges: ArrayLike, heights: ArrayLike, x: Axis, y: Axis) -> Plot:
     with _drawing(title, x, y) as axes:
         axes.stairs(heights, edges, fill=True, color=COLOURS[0])
@@ -100,12 +111,12 @@ def histogram(title: str, edges: ArrayLike, heights: ArrayLike, x: Axis, y: Axis
 
 
 @contextmanager
-def _drawing(title: str, x: Axis, y: Axis, legend_rows: int = 0) -> Iterator[Axes]:
+def _drawing(title: str, x: Axis, y: Axis, height: float = HEIGHT) -> Iterator[Axes]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE | {"svg.hashsalt": title})
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((5.8, 3.3 + 0.2 * legend_rows), layout="constrained")
+        figure = Figure((5.8, height), layout="constrained")
         yield figure.add_subplot(xlabel=x.label, ylabel=y.label, xscale=x.scale, yscale=y.scale)
 
 

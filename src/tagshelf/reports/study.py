@@ -10,7 +10,7 @@ import polars as pl
 from tagshelf.core.files import PathLike, check_outputs
 from tagshelf.formats.output import write_table
 from tagshelf.reports.page import render, write_text
-from tagshelf.reports.plots import Axis, Line, Plot, lines
+from tagshelf.reports.plots import Axis, Line, Plot, dots, lines
 from tagshelf.studies.outcome import Comparison, Outcome
 
 RESULTS, REPORT = "results.csv", "report.html"
@@ -66,6 +66,18 @@ def _section(comparison: Comparison) -> _Section:
         for other in (comparison.baseline, comparison.rival)
         if other and other in cells and len(cells) > 1
     }
+    best = dict(summary.group_by(x).agg(pl.col("mean").max()).iter_rows())
+    return _Section(comparison, xs, cells, paired, best, _plot(comparison, cells, place))
+
+
+def _plot(comparison: Comparison, cells: Cells, place: dict[Any, float]) -> Plot:
+    """`place` is where each x lies on the axis."""
+    measure, names = Axis(comparison.measure.capitalize()), list(place)
+    if len(place) == 1:
+        only = [rows[names[0]] for rows in cells.values()]
+        means, spread = [row["mean"] for row in only], [row["deviation"] or 0 for row in only]
+        return dots(comparison.title, list(cells), means, spread, measure)
+    numeric = not isinstance(names[0], str)
     series = [
         Line(
             method,
@@ -79,12 +91,10 @@ def _section(comparison: Comparison) -> _Section:
     across = Axis(
         comparison.x_label,
         "log" if comparison.log_x else "linear",
-        ticks=[place[value] for value in xs] if len(xs) <= MOST_TICKS or not numeric else None,
-        names=None if numeric else xs,
+        ticks=list(place.values()) if len(place) <= MOST_TICKS or not numeric else None,
+        names=None if numeric else names,
     )
-    plot = lines(comparison.title, series, across, Axis(comparison.measure.capitalize()))
-    best = dict(summary.group_by(x).agg(pl.col("mean").max()).iter_rows())
-    return _Section(comparison, xs, cells, paired, best, plot)
+    return lines(comparison.title, series, across, measure)
 
 
 def _slug(title: str) -> str:

@@ -17,8 +17,8 @@ from tagshelf.studies.thesis import along, on_tags
 PERCENTS = list(range(10, 101, 10))
 SHARE = "Share of all assignments, %"
 COVERED = (
-    "“Covered” is the share of filed resources that a subset tagged at all. A few wordy users cover "
-    "less, which lowers their accuracy and descriptiveness however good their tags are."
+    "“Covered” is the share of filed resources that a subset tagged at all. A few wordy users "
+    "cover less, which lowers their accuracy and descriptiveness however good their tags are."
 )
 
 
