@@ -63,7 +63,7 @@ def _synonyms(collection: Collection, tags: np.ndarray) -> np.ndarray:
     for part in collection.parts():
         counts = damped(part.counts()[:, tags]).astype(float)
         sums += counts.sum(axis=0)
-        resources += np.count_nonzero(part.taggers())
+        resources += int(np.count_nonzero(part.taggers()))
         overlap += (counts.T @ counts).toarray()
         part = part.tagged()
         part = part.where(place[part.tag] >= 0)
