@@ -19,7 +19,7 @@ from tagshelf.classify.training import Training
 from tagshelf.core import archive, progress
 from tagshelf.core.errors import InputError
 from tagshelf.core.files import PathLike
-from tagshelf.core.threads import spread
+from tagshelf.core.threads import cores, spread
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.formats import read
@@ -250,6 +250,6 @@ class Classifier:
         if self.model.committee.by_batch or not len(rows):
             yield rows, collection.evidence(rows)
         else:
-            yield from collection.batches(
-                rows, max(BATCH_MARGINS // max(len(self.model.classes), 100), 100)
-            )
+            most = max(BATCH_MARGINS // max(len(self.model.classes), 100), 100)
+            each_core = max(len(rows) // cores() + 1, 1000)
+            yield from collection.batches(rows, min(most, each_core))

@@ -19,6 +19,7 @@ from tagshelf.taxonomy import Category
 
 MOST_WEIGHTS = 25_000_000  # features times classes, for a block
 MOST_WORDS_FOR_GRAMS = 2_000_000  # cells; each word makes about five grams
+SHORT = 100  # distinct words a resource; with more, grams add time and no accuracy
 WORK = 120_000_000  # cells visited, with a surcharge for many classes
 ESSENTIAL = 4  # members that sit whatever the work
 
@@ -33,7 +34,12 @@ def default_blocks(bags: Bags, filed: int, n_classes: int) -> dict[str, Block]:
             "The filed resources have neither tags nor text to learn from. Check that their ids "
             "match those in the other files."
         )
-    if WORDS in present and bags[WORDS].counts.nnz <= MOST_WORDS_FOR_GRAMS:
+    words = bags[WORDS].counts
+    if (
+        WORDS in present
+        and words.nnz <= MOST_WORDS_FOR_GRAMS
+        and words.indptr[filed] <= SHORT * filed
+    ):
         present.append(GRAMS)
     most = max(MOST_WEIGHTS // n_classes, 20_000)
     return {name: Block().fit(bags[name], most) for name in present}

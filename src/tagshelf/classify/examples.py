@@ -16,7 +16,7 @@ from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.formats.advice import no_categories
 from tagshelf.svm.methods import SEMI_SUPERVISED
 
-MOST_UNFILED = 10_000  # sampled, to learn which terms are common and what is left to file
+MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file
 MOST_POOL = 50_000  # the same for semi-supervised SVMs, which learn from them
 MOST_CELLS = 40_000_000  # past this, resources keep only their commonest tags
 MOST_DUALS = 1_000_000_000  # filed resources times classes

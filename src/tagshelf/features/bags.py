@@ -126,9 +126,14 @@ def _mapping(columns: np.ndarray, ends: np.ndarray | None, width: int) -> sp.csr
 
 
 def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Bag:
-    tokens = Tokens.of(texts).without(unwanted) if unwanted else Tokens.of(texts)
+    """The words of texts. Splitting on spaces is quick, and leaves few distinct runs to parse."""
+    runs = Tokens.of(texts, str.split)
+    tokens = Tokens.of(runs.terms).without(unwanted) if unwanted else Tokens.of(runs.terms)
     terms, columns = _sorted(tokens.terms)
-    return Bag(Tokens(columns[tokens.ids], tokens.ends, terms).counts(), terms)
+    sizes = np.diff(tokens.ends)[runs.ids]
+    ends = np.append(0, sizes.cumsum()).astype(np.int32)
+    places = np.arange(ends[-1]) + (tokens.ends[runs.ids] - ends[:-1]).repeat(sizes)
+    return Bag(Tokens(columns[tokens.ids][places], ends[runs.ends], terms).counts(), terms)
 
 
 def _derive(bag: Bag, tokens: Tokens) -> Bag:
