@@ -3,10 +3,10 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from tagshelf.formats.decisions import FILED, KEPT, SKIPPED
-from tagshelf.reports.page import number
+from tagshelf.reports.page import environment
 from tagshelf.review.desk import Desk
 
 
@@ -43,14 +43,7 @@ def _chance(confidence: float) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters |= {"number": number, "chance": _chance}
+    templates = environment("tagshelf.web.review")
+    templates.filters["chance"] = _chance
     templates.globals |= {"FILED": FILED, "KEPT": KEPT, "SKIPPED": SKIPPED}
     return templates
