@@ -44,6 +44,7 @@ class TrackRecord:
         """
         thresholds = np.full(self.confidence.shape[1], np.inf)
         waiting = np.ones(len(self.confidence), bool)
+        fewest = round(2 / (1 - precision))  # a shorter run of right answers may be luck
         for step, (confidence, right) in enumerate(
             zip(self.confidence.T, self.right.T, strict=True)
         ):
@@ -51,14 +52,14 @@ class TrackRecord:
             rows = rows[np.argsort(-confidence[rows], kind="stable")]
             given = np.arange(1, len(rows) + 1)
             # Both the record, with one more miss for luck, and the calibration must agree.
-            held = right[rows].cumsum() >= precision * (given + 1)
+            held = (right[rows].cumsum() >= precision * (given + 1)) & (given >= fewest)
             held &= confidence[rows].cumsum() >= precision * given
             held &= np.diff(confidence[rows], append=0) < 0  # no threshold parts equals
             if held.any():
                 thresholds[step] = confidence[rows[held][-1]]
             # An answer that is sure enough by itself needs only a fair record of others like it.
             sure = rows[confidence[rows] >= precision]
-            if len(sure) * (1 - precision) >= 2 and right[sure].mean() >= precision:
+            if len(sure) >= fewest and right[sure].mean() >= precision:
                 thresholds[step] = min(thresholds[step], precision)
             waiting &= confidence < thresholds[step]
         return thresholds
