@@ -154,3 +154,15 @@ def test_the_file_of_lessons_is_mended_after_a_crash_and_may_be_moved(connect, s
     file.rename(tmp_path / "old.jsonl")
     client.post(f"{PROJECT}/learn", json=[lesson("new", "57x")])
     assert json.loads(file.read_text())["text"] == "new"
+
+
+def test_a_text_that_lists_known_tags_is_read_as_those_tags(client):
+    def scores(**form):
+        hits = client.post(f"{PROJECT}/suggest", data=form).json()["results"]
+        return [hit["score"] for hit in hits]
+
+    assert scores(text="Darwin; fossils; A Life") == scores(
+        text="A Life", metadata_tags="darwin, fossils"
+    )
+    prose = "Of worms, finches, fossils, and other things"
+    assert scores(text=prose) == scores(text=prose.replace(",", ""))

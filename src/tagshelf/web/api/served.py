@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import compress
+from operator import not_
 from pathlib import Path
 from typing import Annotated, TypeVar
 from urllib.parse import unquote
@@ -16,6 +18,7 @@ from tagshelf.classify.classifier import Classifier
 from tagshelf.core import archive
 from tagshelf.core.errors import InputError
 from tagshelf.features.bags import SOURCES, TAGS
+from tagshelf.folksonomy.tags import tag_key
 from tagshelf.formats import read
 from tagshelf.interests.filter import KIND as PROFILE
 from tagshelf.interests.filter import InterestFilter
@@ -49,22 +52,36 @@ class Project:
             found = (found - {""}) or {scheme.language}
             self.languages = sorted(found, key=lambda code: (code != scheme.language, code))
         self._source = _text_source(classifier)
+        blocks = classifier.model.space.blocks
+        self._tags = frozenset(blocks[TAGS].terms if TAGS in blocks else ())
 
     def describe(self, text: str, details: Iterable[tuple[str, str]]) -> Fields:
         """A resource from a protocol's one text, put where the model looks, and named details."""
-        tags, texts = [], {}
-        if self._source:
-            texts[self._source] = text
-        else:
-            tags = split_tags(text)
-            if len(tags) == 1:  # running text, in which any word may be a tag
-                tags = list(dict.fromkeys([*tags, *text.split()]))
+        tags: list[str] = []
+        texts: dict[str, list[str]] = {}
         for name, value in details:
             if name == "tags":
                 tags += split_tags(value)
             elif name in TEXTS:
-                texts[name] = f"{texts[name]}\n{value}" if texts.get(name) else value
-        return {"tags": tags, **texts}
+                texts.setdefault(name, []).append(value)
+        if not tags:
+            tags, text = self._listed_tags(text)
+        if self._source:
+            texts.setdefault(self._source, []).insert(0, text)
+        else:  # the model reads no text, but any word may be a tag
+            tags += dict.fromkeys([*split_tags(text), *text.split()])
+        return {"tags": tags} | {name: "\n".join(parts).strip() for name, parts in texts.items()}
+
+    def _listed_tags(self, text: str) -> tuple[list[str], str]:
+        """The tags and the rest of a text that is mostly a list of tags the model knows.
+
+        Clients that can send nothing but text put a record's keywords there, beside its title.
+        """
+        parts = split_tags(text)
+        known = [tag_key(part) in self._tags for part in parts]
+        if len(parts) < 2 or 2 * sum(known) < len(parts):
+            return [], text
+        return list(compress(parts, known)), "; ".join(compress(parts, map(not_, known)))
 
     def category(self, uri: str) -> Category | None:
         """What a URI names in the scheme, whether or not the model has learned it."""

@@ -39,7 +39,7 @@ async function classify(path, resource) {
   const name = found.category.endsWith(found.label) ? found.category : `${found.category} ${found.label}`;
   return {
     status: `${name} (${percent(found.confidence)})`,
-    because: found.because && `Because: ${found.because}`,
+    because: found.because && `Why? ${found.because}`,
     suggestions: found.suggestions,
   };
 }
@@ -50,7 +50,7 @@ async function rank(path, resource) {
   if (!pick) return { status: "Already among the bookmarks" };
   return {
     status: `${pick.interesting ? "Interesting" : "Not interesting"} (score ${pick.score.toFixed(2)})`,
-    because: pick.because.length ? `Because: ${pick.because.join(", ")}` : "",
+    because: pick.because.length ? `Why? ${pick.because.join(", ")}` : "",
   };
 }
 
