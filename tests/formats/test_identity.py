@@ -101,3 +101,21 @@ def test_named_resources_join_by_isbn_but_two_copies_stay_two(put, rows):
 def test_empty_and_rounded_isbns_join_nothing_and_are_kept(put):
     text = "isbn,title\n9.78014E+12,A\n9.78014E+12,B\n,C\n,D\n"
     assert len(tagshelf.read(put("books.csv", text))) == 4
+
+
+def test_feed_items_with_only_a_description_differ_from_day_to_day(put):
+    feed = "<rss><channel><item><description>{}</description></item></channel></rss>"
+    monday, tuesday = (tagshelf.read(put("news.rss", feed.format(text))).keys[0] for text in "ab")
+    assert monday != tuesday
+
+
+@pytest.mark.parametrize("column", ["isbn", "url"])
+def test_placeholders_join_nothing_but_another_code_does(column, put, rows):
+    cells = ["N/A", "-", "0000000000", "ohne", "ohne", "B00ABC1234"]
+    table = "".join(f"{cell},Book {i}\n" for i, cell in enumerate(cells))
+    tags = put("tags.csv", f"{column},tags\nN/A,x\n-,x\n0000000000,x\nB00ABC1234,sea\n")
+    found = [r for r in rows(put("books.csv", f"{column},title\n{table}"), tags) if "title" in r]
+    assert len(found) == len(cells)
+    assert [(row["id"], row["tags"]) for row in found if "tags" in row] == [
+        ("B00ABC1234", {"sea": 1})
+    ]

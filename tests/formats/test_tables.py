@@ -228,3 +228,47 @@ def test_a_csv_file_imports_no_other_parser(put):
     loaded = set(run.stdout.decode().split())
     assert "polars" in loaded
     assert not loaded & {"feedparser", "pymarc", "fastexcel", "pandas", "bibtexparser"}
+
+
+def test_categories_as_people_type_them(put, rows):
+    cells = ["Café/Old Tea", "Café/Old Tea", "cafe\u0301 / old\xa0 TEA", "CAFÉ/Cake"]
+    path = put(
+        "typed.csv", "resource,category\n" + "".join(f"{i},{c}\n" for i, c in enumerate(cells))
+    )
+    found = tagshelf.read(path)
+    assert found.categories["category"].to_list() == [["Café", "Old Tea"]] * 3 + [["Café", "Cake"]]
+    assert "letter case" in found.remarks[-1]
+    assert [row["in"] for row in rows(path, scheme="paths")][2] != ["Café/Old Tea"]
+
+
+def test_addresses_as_categories_keep_their_case(put):
+    path = put("uris.csv", "resource,category\n1,http://v.example/a\n2,http://v.example/A\n")
+    assert tagshelf.read(path).categories["category"].n_unique() == 2
+
+
+def test_accepted_answers_join_the_scheme_that_they_are_written_in(put):
+    own = put("own.csv", "resource,ddc\n1,\uff18\uff12\uff13\uff0e\uff17\n")
+    found = tagshelf.read(own, put("accepted.csv", "resource,category\n2,82x\n3,51x\n"))
+    assert (found.scheme.name, len(found.filed)) == ("ddc", 3)
+
+
+def test_columns_that_are_not_read_are_named(put):
+    path = put("de.csv", "id,title,Schlagwörter\n1,Moby-Dick,Wale\n")
+    assert "not read: 'Schlagwörter'" in tagshelf.read(path).remarks[0]
+    assert not tagshelf.read(path, columns={"tags": "Schlagwörter"}).remarks
+
+
+@pytest.mark.parametrize("mark", "\uff1b\u060c\u061b")
+def test_lists_in_other_scripts(mark, put, rows):
+    assert rows(put("t.csv", f"resource,tags\n1,a{mark} b\n"))[0]["tags"] == {"a": 1, "b": 1}
+
+
+def test_sheets_that_join_say_so(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "two.xlsx") as book:
+        for column in ("tags", "category"):
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["id", column])
+            sheet.write_row(1, 0, ["1", "sea"])
+    found = tagshelf.read(path)
+    assert len(found) == len(found.filed) == len(found.tags) == 1
+    assert "2 sheets were read" in found.remarks[0]

@@ -47,3 +47,19 @@ def test_a_vocabulary_given_as_data_is_sent_to_its_option(name, put):
 def test_faulty_vocabularies(content, words, put):
     with pytest.raises(InputError, match=words):
         tagshelf.read(put("corpus.tsv"), scheme=put("v", content))
+
+
+def test_a_path_of_labels_names_a_concept_and_a_model_keeps_its_vocabulary(put, rows):
+    lines = ["uri,label_en,broader", "v:sea,Sea,", "v:ships,Ships,v:sea", "v:sky,Sky,"]
+    vocabulary = put("vocabulary.csv", "\n".join(lines) + "\n")
+    data = put("data.csv", "id,tags,category\n1,a,sea/Ships\n2,b,Sky/Ships\n3,c,Sky\n")
+    assert [row.get("in") for row in rows(data, scheme=vocabulary)] == [
+        ["v:ships"],
+        None,
+        ["v:sky"],
+    ]
+    model = tagshelf.Classifier().fit(tagshelf.read(data, scheme=vocabulary))
+    assert model.evaluate(tagshelf.read(data, scheme=vocabulary)).resources == 2
+    other = put("other.csv", "uri,label_en\nw:sky,Sky\n")
+    with pytest.raises(tagshelf.InputError, match="--scheme"):
+        model.evaluate(tagshelf.read(data, scheme=other))

@@ -218,3 +218,14 @@ def test_an_input_that_changed_meanwhile_is_refused(put, tmp_path):
     put("catalogue.mrc", b"")
     with pytest.raises(InputError, match="changed after it was read"):
         write_back(collection, suggest(collection, {}), tmp_path / "out.mrc")
+
+
+def test_answers_may_name_resources_by_id_unless_two_share_it(put, rows, tmp_path):
+    def answer(resource, cell):
+        return pl.DataFrame({"resource": [resource], "category": [cell], "confidence": [None]})
+
+    links, out = tagshelf.read(put("bookmarks.html")), tmp_path / "out.html"
+    assert write_back(links, answer("http://d.example/", "Favorites"), out) == 1
+    assert rows(out)[-1]["in"] == ["Favorites"]
+    with pytest.raises(InputError, match="share an id"):
+        write_back(tagshelf.read(put("catalogue.mrc")), answer("r1", "78x"), tmp_path / "out.mrc")

@@ -24,13 +24,20 @@ def settle(
     scheme = scheme or _fullest(cells, remarks)
     depth = depth or scheme.default_depth
 
-    parsed = _parse(cells.filter(pl.col("scheme").fill_null(scheme.name) == scheme.name), scheme)
+    parsed = _parse(cells, scheme)
     unusable = parsed.filter(pl.col("path").is_null())["category"]
     if len(unusable):
         examples = ", ".join(map(repr, unusable.unique().sort().head(3)))
         remarks.append(
             f"{len(unusable):,} categories are unusable in {scheme.title}, such as {examples}."
         )
+    if isinstance(scheme, Paths):
+        cell_paths = parsed.unique("category").sort("category").select("category", "path").rows()
+        if others := [c for c, path in cell_paths if path and Paths().parse(c) != tuple(path)]:
+            remarks.append(
+                f"Categories that differ only in letter case or spacing count as one, such as "
+                f"{others[0]!r}. --scheme paths keeps them apart."
+            )
     reviewed = pl.col("origin") == REVIEW
     categories = (
         parsed.drop_nulls("path")
@@ -52,7 +59,7 @@ def _fullest(cells: pl.DataFrame, remarks: list[str]) -> Scheme:
     present = [(scheme, rows) for scheme, rows in rivals if rows.height] or rivals[:1]
     if len(present) == 1:
         return present[0][0]
-    filed = [_parse(rows, s).drop_nulls("path")["resource"].n_unique() for s, rows in present]
+    filed = [_parse(cells, s).drop_nulls("path")["resource"].n_unique() for s, _ in present]
     best = present[filed.index(max(filed))][0]
     found = ", ".join(f"{n:,} under {s.title}" for (s, _), n in zip(present, filed, strict=True))
     remarks.append(f"Resources filed: {found}. Using {best.title}; --scheme chooses another.")
@@ -60,6 +67,8 @@ def _fullest(cells: pl.DataFrame, remarks: list[str]) -> Scheme:
 
 
 def _parse(cells: pl.DataFrame, scheme: Scheme) -> pl.DataFrame:
+    """The path of each cell that is in this scheme, or does not say which it is in."""
+    cells = cells.filter(pl.col("scheme").fill_null(scheme.name) == scheme.name)
     distinct = cells["category"].unique()
     paths = [list(path) if (path := scheme.parse(cell)) else None for cell in distinct]
     return cells.join(pl.DataFrame([distinct, pl.Series("path", paths, PATH)]), on="category")

@@ -105,5 +105,5 @@ def _number(count: pl.Expr) -> pl.Expr:
 def _cell(name: str) -> pl.Expr:
     """A list as one text: plainly joined, or as JSON where an item holds a separator."""
     items = pl.col(name)
-    unclear = items.list.join("").str.contains(r"[|;,\n，、]|^[\[{]")
+    unclear = items.list.join("").str.contains(r"[|;,\n；؛，、،]|^[\[{]")
     return pl.when(unclear).then(_json(items)).otherwise(items.list.join(JOINER)).alias(name)

@@ -61,6 +61,10 @@ def open_files(sources: tuple[Any, ...], encoding: str | None) -> list[File]:
             members = file.members()
         if not members:
             raise file.error(f"the archive holds no files. {AGAIN}")
+        if any(member.name.endswith(".npy") for member in members) and any(
+            member.name == f"{file.name}/manifest.json" for member in members
+        ):
+            raise InputError(f"{file.name} is a saved model, not data. Give it after --model.")
         files += [replace(member, user=user) for member in members]
     return files
 

@@ -18,6 +18,8 @@ TEXTS = pl.List(pl.String)
 FILINGS = ("category", "ddc", "lcc", "machine")  # the last holds categories that no person gave
 _SCHEMES = ("ddc", "lcc")
 _LISTS = ("tags", *FILINGS)
+_WORDING = ("title", "text", "description")  # the first that it has tells a record from others
+_PLACEHOLDER = r"^(?:\W+|0+|9{10,}|#?n/?a|none|null|unknown|no isbn)$"  # typed for a missing key
 _CHUNK = 20_000
 
 Record = dict[str, Any]  # role to value; or {"skip": why}
@@ -107,11 +109,15 @@ class Batches:
         given = pl.coalesce(
             *(n for n in ("url", "doi", "isbn") if n in rows), pl.lit(None, pl.String)
         )
-        given = pl.when(~given.str.contains(ROUNDED)).then(given)
+        given = pl.when(~given.str.contains(f"{ROUNDED}|{_PLACEHOLDER}")).then(given)
         if not self.personal and "id" not in rows:  # such as an ASIN among ISBNs
+            if "title" in rows and not {"tag", "user"} & set(rows.columns):
+                # What is no address or ISBN, and stands beside several titles, names none of them.
+                names_one = pl.col("title").drop_nulls().n_unique().over(given) <= 1
+                given = pl.when(pl.lit(keys).is_not_null() | names_one).then(given)
             keys = keys.fill_null(rows.with_columns(given=given)["given"])
         place = f"{PurePath(self.file.name).name}#" + pl.col("record").cast(pl.String)
-        own, title = (_column(rows, *names) for names in (("id", "url"), ("title", "text")))
+        own, title = (_column(rows, *names) for names in (("id", "url"), _WORDING))
         if "id" in rows:
             self.identities.numbered.add(self.file.name)
             # Different works that give one address, such as their publisher's, are not one page.
@@ -140,8 +146,8 @@ class Batches:
                 "categories with a confidence count as machine-made. "
                 "If people gave them, pass --column confidence=."
             )
-        origin = pl.when(machine | scored).then(pl.lit(MACHINE))
-        origin = origin.when(stated == REVIEW).then(pl.lit(REVIEW))
+        made = pl.when(machine | scored).then(pl.lit(MACHINE))
+        origin = made.when(stated == REVIEW).then(pl.lit(REVIEW))
         return rows.with_columns(origin=origin).drop("confidence", strict=False)
 
     def _times(self, cells: pl.Series) -> pl.Series:

@@ -43,7 +43,7 @@ def check_write_back(collection: Collection, path: PathLike, scheme: Scheme | No
         if not isinstance(scheme, Dewey | LCC):
             raise InputError(
                 f"{path}: MARC takes Dewey or LCC numbers, and these categories are "
-                f"{scheme.title}. Pass --scheme ddc or --scheme lcc. Or {_INSTEAD.lower()}"
+                f"{scheme.title}. Learn with --scheme ddc or --scheme lcc. Or {_INSTEAD.lower()}"
             )
     elif not (collection.records["url"].count() or collection.ids.str.contains("^https?://").any()):
         raise InputError(
@@ -58,13 +58,18 @@ def write_back(
 ) -> int:
     """Write the user's records with the suggestions in place. Returns how many were placed.
 
-    `suggestions` has `key`, `category` (a cell, or empty) and `confidence`. A null confidence
-    means that a person decided, and that answer is not marked as machine-made.
+    `suggestions` has `resource` or `key`, `category` (a cell, or empty) and `confidence`, as
+    `Classifier.predict` gives them. A null confidence means that a person decided, and that
+    answer is not marked as machine-made.
     """
     scheme = scheme or collection.scheme
     check_write_back(collection, path, scheme)
-    given = suggestions.select("key", "category", "confidence").filter(pl.col("category") != "")
-    given = given.join(collection.keys.to_frame("key").with_row_index("row"), "key")
+    name, names = ("key", collection.keys) if "key" in suggestions else ("resource", collection.ids)
+    given = suggestions.select(name, "category", "confidence").filter(pl.col("category") != "")
+    if names.filter(names.is_duplicated()).is_in(given[name].implode()).any():
+        raise InputError("Several records share an id. Add a column `key`, from `collection.keys`.")
+    given = given.join(names.to_frame(name).with_row_index("row"), name)
+    scheme = Paths() if isinstance(scheme, Paths) else scheme  # into the very folder that is named
     filed = set(collection.filed.tolist())
     answers = {
         row: Answer(category, confidence)

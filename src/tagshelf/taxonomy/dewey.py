@@ -1,6 +1,7 @@
 """Dewey Decimal numbers. Each digit is a level: 823.7 lies under 823, 82x and 8xx."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from tagshelf.taxonomy.scheme import Category, Scheme, captions
@@ -21,7 +22,8 @@ class Dewey(Scheme):
     default_depth = 2
 
     def parse(self, cell: str) -> Category | None:
-        cell = "".join(str(int(c)) if c.isdecimal() else c for c in cell.strip())
+        cell = unicodedata.normalize("NFKC", cell).strip()
+        cell = "".join(str(int(c)) if c.isdecimal() else c for c in cell)
         if found := _BACKED_OFF.fullmatch(cell):
             digits = found[1] or found[2]
         elif found := _NUMBER.match(cell) or _ZEROS_LOST.fullmatch(cell):

@@ -1,6 +1,7 @@
 """A category is a path from the root of a tree. A scheme reads and writes it as one cell."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -52,12 +53,16 @@ class Paths(Scheme):
     name = "paths"
     title = "category paths"
     spellings: dict[str, str] = field(default_factory=dict)  # tidy cell to the cell as given
+    names: dict[str, str] = field(default_factory=dict)  # a `_folded` path to its last name
 
     def parse(self, cell: str) -> Category | None:
         if uri := _URI.fullmatch(cell.strip()):
             return (uri[1],)
         names = (name.strip().replace("\\/", "/") for name in _SLASH.split(cell))
-        return tuple(name for name in names if name) or None
+        path: Category = ()
+        for name in filter(None, names):
+            path = (*path, self.names.get(_folded((*path, name)), name))
+        return path or None
 
     def format(self, category: Category) -> str:
         cell = join_path(category)
@@ -67,16 +72,26 @@ class Paths(Scheme):
         return category[-1] if category else ""
 
     def state(self) -> dict[str, Any]:
-        return {"spellings": self.spellings}
+        return {"spellings": self.spellings, "names": self.names}
 
     @classmethod
     def as_written(cls, cells: Iterable[str]) -> "Paths":
-        """Paths that are written back as in `cells`, whose first spelling of each wins."""
-        given: dict[str, str] = {}
+        """Paths that are written back as in `cells`, whose first spelling of each wins.
+
+        Names that differ only in letter case, spacing or Unicode form are spellings of one.
+        """
+        paths, given = cls(), dict[str, str]()
         for cell in cells:
-            if category := cls().parse(cell):
+            if category := paths.parse(cell):
                 given.setdefault(join_path(category), cell.strip())
-        return cls({tidy: cell for tidy, cell in sorted(given.items()) if tidy != cell})
+                for level, name in enumerate(() if _URI.fullmatch(category[0]) else category, 1):
+                    paths.names.setdefault(_folded(category[:level]), name)
+        paths.spellings = {tidy: cell for tidy, cell in sorted(given.items()) if tidy != cell}
+        return paths
+
+
+def _folded(path: Category) -> str:
+    return " ".join(unicodedata.normalize("NFKC", join_path(path)).casefold().split())
 
 
 @cache

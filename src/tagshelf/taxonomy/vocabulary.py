@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NotRequired, TypedDict
 
-from tagshelf.taxonomy.scheme import Category, Scheme
+from tagshelf.taxonomy.scheme import Category, Paths, Scheme
 
 
 class Concept(TypedDict):
@@ -14,7 +14,7 @@ class Concept(TypedDict):
 
 
 class Vocabulary(Scheme):
-    """Concepts by URI. A cell may name one by its URI, its notation or a label."""
+    """Concepts by URI. A cell may name one by its URI, its notation, a label or a path of those."""
 
     name = "vocabulary"
     title = "the vocabulary"
@@ -27,7 +27,7 @@ class Vocabulary(Scheme):
         cell = cell.strip().removeprefix("<").removesuffix(">")
         uri = cell if cell in self.concepts else self._names.get(cell.casefold())
         if uri is None:
-            return None
+            return self._by_path(cell)
         # Of several broader concepts the first counts, which makes a tree; a cycle ends the path.
         path = {uri: None}
         while parents := self.concepts[uri].get("broader"):
@@ -50,6 +50,12 @@ class Vocabulary(Scheme):
 
     def state(self) -> dict[str, Any]:
         return {"concepts": self.concepts, "language": self.language}
+
+    def _by_path(self, cell: str) -> Category | None:
+        """As bookmark folders name a concept."""
+        uris = tuple(self._names.get(name.casefold()) for name in Paths().parse(cell) or ())
+        path = self.parse(uris[-1]) if uris and uris[-1] else None
+        return path if path and path[-len(uris) :] == uris else None
 
     @cached_property
     def _names(self) -> dict[str, str | None]:

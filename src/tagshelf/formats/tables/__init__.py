@@ -32,6 +32,8 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
             if len(passed) == len(tables):
                 raise passed[0] from None
             file.remark(f"the sheet {sheet!r} was not read: its columns are not known.")
+    if (sheets := len(tables) - len(passed)) > 1:
+        file.remark(f"{sheets} sheets were read, and rows with the same id are one resource.")
 
 
 def _tables(file: File, reading: Reading) -> Iterator[tuple[str, Frames]]:

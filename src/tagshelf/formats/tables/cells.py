@@ -29,7 +29,7 @@ def find_separator(cells: pl.Series) -> str | None:
     if cells.dtype != pl.String:
         return None
     cells = cells.filter(~cells.str.contains(_SERIALISED))
-    uses = {mark: cells.str.contains(mark, literal=True).sum() for mark in "|;\n，、,"}
+    uses = {mark: cells.str.contains(mark, literal=True).sum() for mark in "|;\n；؛，、،,"}
     if any(uses.values()):
         return max(uses, key=uses.__getitem__)
     wordy = (cells.str.count_matches(" ") > 1).sum()

@@ -29,6 +29,12 @@ def tag_names(frame: pl.DataFrame) -> pl.DataFrame | None:
     return None
 
 
+def _odd(name: str) -> bool:
+    return simplify(name) not in {*NAMES["isbn"], *_CLOCK, "file"} and not name.startswith(
+        "(column "
+    )
+
+
 class Plain:
     """Turns the frames of one plain table into batches."""
 
@@ -43,6 +49,7 @@ class Plain:
         self._check(frame.columns, roles)
         if frame.is_empty():
             return Batch()
+        self._mention_unread(frame.columns, roles)
         rows = pl.DataFrame(self.columns(frame, roles)).with_columns(record=record)
         for name in frame.columns if "isbn" in rows and "isbn" not in self.reading.columns else ():
             if name != roles["isbn"] and simplify(name) in NAMES["isbn"]:  # one may be rounded
@@ -104,6 +111,15 @@ class Plain:
             f"--column ROLE=NAME, as in --column {f'{role}={spare[:40]}'!r}; roles include "
             "resource, tag, tags, user, category and title."
         )
+
+    def _mention_unread(self, names: list[str], roles: dict[str, str]) -> None:
+        """A column in another language may be the very tags or titles."""
+        unread = [repr(name[:40]) for name in names if name not in roles.values() and _odd(name)]
+        if unread and "confidence" not in roles:  # our own answers have more than is read back
+            self.file.remark(
+                f"not read: {', '.join(unread[:8])}{' and more' * (len(unread) > 8)}. "
+                "--column ROLE=NAME reads one, as tags, title or text, for example."
+            )
 
     def _numbers(self, rows: pl.DataFrame, role: str, roles: dict[str, str]) -> pl.Series:
         numbers = rows[role].cast(pl.Float32, strict=False)
