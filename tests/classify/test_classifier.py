@@ -216,3 +216,14 @@ def test_past_a_size_resources_keep_their_commonest_tags(monkeypatch):
     data = pl.DataFrame(rows, ["resource", "tag", "count", "category"], orient="row")
     used = Classifier().fit(data).explain(data.drop("category").head(40))
     assert set(used["term"]) == {f"x{n}" for n in range(11, 41)}
+
+
+def test_misuse_of_the_api_is_named(trained, unseen):
+    with pytest.raises(InputError, match="depth"):
+        trained.evaluate(tagshelf.read(unseen, depth=1))
+    for rows in ([-1], [len(unseen)], ["r1"]):
+        with pytest.raises(InputError, match="places"):
+            trained.predict(unseen, rows)
+    assert trained.predict(unseen, []).is_empty()
+    with pytest.raises(TypeError, match="one text for each"):
+        Evidence.of([["physics"]], title="QED")

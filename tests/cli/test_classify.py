@@ -166,3 +166,17 @@ def test_help_imports_nothing_heavy():
 def test_every_command_has_an_example_and_is_in_the_readme(name):
     assert f"  tagshelf {name} " in run(name, "--help").stdout.split("Example")[1]
     assert f"`{name}`" in (ROOT / "README.md").read_text("utf-8")
+
+
+def test_labels_whose_ids_match_nothing_are_counted():
+    Path("filed.csv").write_text(FILED)
+    Path("more.csv").write_text("resource,category\nR1,SEA\nR2,SKY\n")
+    assert "2 had no tags or text" in run("classify", "filed.csv", "more.csv").stderr
+    assert "no tags or text" not in run("classify", "filed.csv").stderr
+
+
+def test_a_model_given_as_data_and_a_scheme_that_files_nothing_are_named():
+    Path("filed.csv").write_text(FILED)
+    run("train", "filed.csv", "-o", "m.model")
+    assert "--model" in run("classify", "filed.csv", "m.model").stderr
+    assert "a category in Dewey" in run("classify", "filed.csv", "--scheme", "ddc", "-q").stderr

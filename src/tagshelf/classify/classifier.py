@@ -47,6 +47,7 @@ class Classifier:
     scheme: Scheme
     depth: int | None
     validation: Evaluation  # on resources held out while training
+    blank = 0  # how many of `fit`'s filed resources had neither tags nor text
 
     def __init__(
         self, method: Method | None = None, *, merge_tags: bool = False, seed: int = 0
@@ -59,6 +60,7 @@ class Classifier:
         training = Training(self._examples(collection), workers=workers)
         self.model, answers, rows = training.model()
         self.scheme, self.depth = collection.scheme, collection.depth
+        self.blank = int(training.examples.evidence.blank[training.rows].sum())
         self._telling = explanation.telling(self.model, training.vectors, training.labels.truth)
         outcomes = Outcomes()
         outcomes.add(training.labels.paths(rows), answers, self.model)
@@ -84,7 +86,7 @@ class Classifier:
                 f"The precision must lie between 0 and 1, as in 0.95, not {precision}."
             )
         collection = self._collection(data)
-        rows = collection.unfiled if rows is None else np.asarray(rows)
+        rows = _chosen(collection, rows)
 
         def file(batch: tuple[np.ndarray, Evidence]) -> pl.DataFrame:
             return named(self.file(batch[1], precision), collection, batch[0])
@@ -122,9 +124,7 @@ class Classifier:
     def explain(self, data: Any, rows: np.ndarray | None = None) -> pl.DataFrame:
         """What each tag and word added to its resource's best category, over the average one."""
         collection, tables = self._collection(data), []
-        for some, evidence in self._batches(
-            collection, collection.unfiled if rows is None else np.asarray(rows)
-        ):
+        for some, evidence in self._batches(collection, _chosen(collection, rows)):
             found = explanation.terms(self.model.answer(evidence, explain=True), self.model)
             table = pl.DataFrame(
                 {
@@ -152,6 +152,7 @@ class Classifier:
     def evaluate(self, data: Any) -> Evaluation:
         """Score the trained model on the filed resources of other data."""
         collection, outcomes = self._collection(data), Outcomes()
+        self.check_scheme(collection)
         if not len(collection.filed):
             raise InputError(
                 f"No resource is filed under {self.scheme.title}, so there is nothing to score "
@@ -162,6 +163,16 @@ class Classifier:
             truth = labels.paths(collection.filed.searchsorted(rows))
             outcomes.add(truth, self.model.answer(evidence), self.model)
         return Evaluation.of(outcomes, self.scheme, "a saved model on the given data")
+
+    def check_scheme(self, collection: Collection) -> None:
+        """Refuse a collection whose categories were not read as the model writes them."""
+        ours, theirs = self.scheme, collection.scheme
+        same = ours is theirs or (ours.name, [*ours.known()]) == (theirs.name, [*theirs.known()])
+        if not same or collection.depth != self.depth:
+            raise InputError(
+                f"The model files under {ours.title}, at the depth it was trained to. Leave out "
+                "--scheme and --depth; in Python, read with its `scheme` and `depth`."
+            )
 
     def cross_validate(self, data: Any) -> Evaluation:
         """Score these settings: the whole of `fit` is repeated without each fold."""
@@ -253,3 +264,12 @@ class Classifier:
             most = max(BATCH_MARGINS // max(len(self.model.classes), 100), 100)
             each_core = max(len(rows) // cores() + 1, 1000)
             yield from collection.batches(rows, min(most, each_core))
+
+
+def _chosen(collection: Collection, rows: np.ndarray | None) -> np.ndarray:
+    rows = collection.unfiled if rows is None else np.asarray(rows)
+    if rows.size and (
+        rows.dtype.kind not in "iu" or not 0 <= rows.min() <= rows.max() < len(collection)
+    ):
+        raise InputError(f"`rows` are places in `collection.ids`, from 0 to {len(collection) - 1}.")
+    return rows.astype(np.int32, copy=False)

@@ -30,13 +30,12 @@ def suggestions(
         described = {path: describe(path) if path else None for path in set(paths)}
         return pl.Series(list(map(described.get, paths)), dtype=pl.String)
 
-    reasons, evidence = because(answers, model), answers.bags.evidence
+    reasons, blank = because(answers, model), answers.bags.evidence.blank
     for i in np.flatnonzero(steps == LEFT).tolist():
         if answers.probabilities[i, 0]:
             reasons[i] = UNSURE + reasons[i]
         else:
-            given = evidence.taggers[i] or any(texts[i] for texts in evidence.texts.values())
-            reasons[i] = NOTHING_KNOWN if given else NOTHING_GIVEN
+            reasons[i] = NOTHING_GIVEN if blank[i] else NOTHING_KNOWN
     return pl.DataFrame(
         {
             "category": column(scheme.format),

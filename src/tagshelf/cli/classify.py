@@ -133,11 +133,7 @@ def read_for(data: options.Data, trained: "Classifier | None") -> "Collection":
     if trained is None:
         return data.read()
     collection = data.read(scheme=trained.scheme, depth=trained.depth)
-    if collection.scheme.name != trained.scheme.name or collection.depth != trained.depth:
-        raise click.UsageError(
-            f"The model files under {trained.scheme.title}, at the depth it was trained to. Leave "
-            "out --scheme and --depth."
-        )
+    trained.check_scheme(collection)
     return collection
 
 

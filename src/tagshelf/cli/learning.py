@@ -103,6 +103,11 @@ def learns(command: options.Command) -> options.Command:
 
 def say_learned(classifier: "Classifier") -> None:
     model, held = classifier.model, classifier.validation
+    if classifier.blank:
+        say(
+            f"Of the filed resources, {classifier.blank:,} had no tags or text. If another file "
+            "has them, check that it writes their ids the same way."
+        )
     if merges := model.space.merges:
         some = ", ".join(f"{tag} into {into}" for tag, into in list(merges.items())[:5])
         say(

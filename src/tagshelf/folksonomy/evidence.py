@@ -23,9 +23,20 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.taggers)
 
+    @property
+    def blank(self) -> np.ndarray:
+        """Which resources have neither tags nor text."""
+        blank = self.taggers == 0
+        for texts in self.texts.values():
+            blank[blank] = [not texts[i] for i in np.flatnonzero(blank).tolist()]
+        return blank
+
     @classmethod
     def of(cls, tags: Sequence[Tags], **texts: Sequence[str]) -> "Evidence":
         """Evidence from each resource's tags, as a list or with counts, and texts by source."""
+        for source, given_texts in texts.items():
+            if isinstance(given_texts, str) or len(given_texts) != len(tags):
+                raise TypeError(f"Give `{source}` as a list with one text for each resource.")
         spelled: dict[str, str] = {}
         rows: list[Counter[str]] = []
         for given in tags:
