@@ -56,6 +56,7 @@ def data(tmp_path_factory):
             "resource": [*names[::2], "only a title"],
             "title": [f"On topic{i % 4} {i}" for i in range(0, 902, 2)],
             "author": [None] * 450 + ["The only author"],
+            "Schlagwort": None,
         }
     ).write_parquet(folder / "texts.parquet")
     return [folder / name for name in ("tags [1].parquet", "labels.parquet", "texts.parquet")]
@@ -126,6 +127,7 @@ def test_the_command_reads_a_folder(spark, data, tmp_path, monkeypatch):
     )
     assert (found.exit_code, found.stdout.count("\n")) == (0, 903), found.stderr
     assert found.stdout == expected.stdout
+    assert "not read: 'Schlagwort'" in found.stderr
 
     bad = pl.DataFrame({"resource": ["a"], "tag": ["x"], "count": ["many"]})
     bad.write_parquet(tmp_path / "bad.parquet")

@@ -31,9 +31,7 @@ class Spark:
 
         check_training(classifier)
         self._engine.fit(classifier, self.data.options["scheme"], self.data.options["depth"])
-        say_sources(self._engine.sources)
-        for remark in self._engine.remarks:
-            say(remark)
+        self._say_read()
         return classifier
 
     def stream(
@@ -42,7 +40,12 @@ class Spark:
         unread = not self._engine.sources
         yield from self._engine.stream(classifier, everything, precision)
         if unread:
-            say_sources(self._engine.sources)
+            self._say_read()
+
+    def _say_read(self) -> None:
+        say_sources(self._engine.sources)
+        for remark in self._engine.remarks:
+            say(remark)
 
     @functools.cached_property
     def _engine(self) -> "SparkEngine":

@@ -42,10 +42,9 @@ class SparkEngine:
         drop_tags: Sequence[str] = (),
     ) -> None:
         self._spark, self._drop_tags = spark, drop_tags
-        self._rows, self._tables = sharded(spark, addresses(paths), columns or {})
+        self._rows, self._tables, self.remarks = sharded(spark, addresses(paths), columns or {})
         self._folder = TemporaryDirectory(prefix="tagshelf-")
         self.sources: list[Source] = []  # what the tables held, once a job has read them
-        self.remarks: tuple[str, ...] = ()
 
     def fit(
         self,
@@ -66,7 +65,7 @@ class SparkEngine:
                 "category, so there is nothing to learn from. Add a table that has categories, or "
                 "name its column with --column category=NAME."
             )
-        self.remarks = filing.remarks
+        self.remarks += filing.remarks
 
         # Shards are ranges, so a place among all unfiled resources is a place within one shard.
         filed = filing.keys.gather(filing.filed).implode()

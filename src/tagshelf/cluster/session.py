@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+import signal
 import sys
 import warnings
 from collections.abc import Iterator
@@ -61,13 +62,18 @@ def session(master: str) -> Iterator["SparkSession"]:
         settings |= _ON_ONE_MACHINE
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    logging.getLogger("py4j").setLevel(logging.CRITICAL)
+    logging.disable(logging.ERROR)  # py4j logs a traceback for whatever it raises
     warnings.filterwarnings("ignore", "PySpark.*pandas")  # which it imports, and we never use
+    warnings.filterwarnings("ignore", "Unable to cleanly shutdown")  # Ctrl-C reached the JVM first
     try:
         with SparkSession.builder.config(map=dict(settings)).getOrCreate() as spark:
+            # PySpark's own handler calls the JVM in mid-call. Stopping cancels the jobs anyway.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             yield spark
     except (PySparkException, Py4JError) as error:
         raise InputError(_cause(str(error), master)) from error
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _cause(trace: str, master: str) -> str:

@@ -39,8 +39,11 @@ def addresses(paths: Sequence[str]) -> dict[str, str]:
 
 def sharded(
     spark: "SparkSession", names: Mapping[str, str], columns: Mapping[str, str]
-) -> tuple["DataFrame", list[Table]]:
-    """All rows, each resource's in one partition and the partitions in order; and their tables."""
+) -> tuple["DataFrame", list[Table], list[str]]:
+    """All rows, each resource's in one partition and the partitions in order.
+
+    With them come their tables, and what the user should hear about those.
+    """
     from pyspark.sql import functions as sql
 
     columns = {role.strip().lower(): name for role, name in columns.items()}
@@ -53,10 +56,14 @@ def sharded(
                 f"--column {role}={columns[role]}: no file has that column. "
                 f"The columns are: {', '.join(seen)}."
             )
-    tables, parts = [], []
+    tables, parts, remarks = [], [], []
     slots: dict[tuple[str, str], str] = {}  # tables share a column where role and type agree
     for number, (name, frame) in enumerate(frames.items()):
         types = dict(frame.dtypes)
+        reader = Table(name, {}, columns).reader()
+        blank = pl.DataFrame(schema=dict.fromkeys(types, pl.String)).clear(1)
+        reader(blank, pl.Series([1]))  # for what it says of the header
+        remarks += reader.file.remarks
         roles = _roles(name, types, columns)
         cells: dict[str, Any] = {
             column: frame[f"`{column.replace('`', '``')}`"] for column in roles.values()
@@ -72,7 +79,7 @@ def sharded(
         tables.append(Table(name, {roles["resource"]: KEY, **slot}, columns))
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
     shards = max(spark.sparkContext.defaultParallelism, -(-rows.count() // SHARD_ROWS))
-    return rows.repartitionByRange(shards, KEY), tables
+    return rows.repartitionByRange(shards, KEY), tables, remarks
 
 
 def _open(spark: "SparkSession", address: str, name: str) -> "DataFrame":
@@ -91,7 +98,6 @@ def _open(spark: "SparkSession", address: str, name: str) -> "DataFrame":
 
 def _roles(name: str, types: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, str]:
     """Role to column, for a table whose rows can be read one resource at a time."""
-    Table(name, {}, columns).reader()(pl.DataFrame(schema=list(types)), pl.Series())  # its checks
     roles = find_roles(list(types), columns)
     if "resource" not in roles or types[roles["resource"]] not in _ID_TYPES:
         raise InputError(
