@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from tagshelf.taxonomy import Dewey
+
 SERVICE = "/reconcile/books"
+CAPTION = Dewey().caption(("8", "82"))
 
 
 def ask(client, **queries):
@@ -20,7 +23,8 @@ def test_the_manifest_leads_to_completions(client):
         return [item["id"] for item in answer.json()["result"]]
 
     assert complete("entity", prefix="57") == ["57x"]
-    assert complete("entity", prefix="LITERARY", cursor=9) == ["88x", "89x"]
+    assert "82x" in complete("entity", prefix=CAPTION.upper())
+    assert complete("entity", prefix="8", cursor=2)[:2] == ["81x", "82x"]
     assert complete("property", prefix="Ta") == ["tags"]
 
 
@@ -40,7 +44,7 @@ def test_only_sure_answers_match(client):
     assert answer["unknown"] == {"result": []}
 
 
-@pytest.mark.parametrize("query", ["82x", "82x literary works"])
+@pytest.mark.parametrize("query", ["82x", f"82x {CAPTION.lower()}"])
 def test_an_id_or_a_name_finds_its_category(client, query):
     best = ask(client, q={"query": query}).json()["q"]["result"][0]
     assert (best["id"], best["score"], best["match"]) == ("82x", 100, True)
