@@ -227,3 +227,9 @@ def test_misuse_of_the_api_is_named(trained, unseen):
     assert trained.predict(unseen, []).is_empty()
     with pytest.raises(TypeError, match="one text for each"):
         Evidence.of([["physics"]], title="QED")
+
+
+def test_a_class_with_one_example_is_never_right_when_that_is_held_out():
+    random = np.random.default_rng(0)
+    tags = [", ".join(random.choice(list("abcdefgh"), 4)) for _ in range(8)]
+    assert Classifier().fit(table(tags=tags, category=list("ABCDEFGH"))).validation.accuracy == 0

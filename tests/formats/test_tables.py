@@ -272,3 +272,17 @@ def test_sheets_that_join_say_so(tmp_path):
     found = tagshelf.read(path)
     assert len(found) == len(found.filed) == len(found.tags) == 1
     assert "2 sheets were read" in found.remarks[0]
+
+
+def test_a_lookup_sheet_is_no_source_of_titles(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "two.xlsx") as book:
+        for rows in [["ID", "Title"], ["1", "Emma"]], [["ID", "Name"], ["1", "Living room"]]:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, rows[0])
+            sheet.write_row(1, 0, rows[1])
+    assert tagshelf.read(path).texts["text"].to_list() == ["Emma"]
+
+
+def test_a_question_mark_is_no_category(put):
+    found = tagshelf.read(put("t.csv", "resource,category\n1,?\n2, - \n3,NA\n"))
+    assert found.categories["category"].to_list() == [["NA"]]

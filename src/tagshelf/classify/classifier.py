@@ -52,6 +52,8 @@ class Classifier:
     def __init__(
         self, method: Method | None = None, *, merge_tags: bool = False, seed: int = 0
     ) -> None:
+        if not isinstance(method, Method | None):
+            raise TypeError(f"Give a Method, as in Classifier(Method({method!r})).")
         self.method, self.merge_tags, self.seed = method, merge_tags, seed
 
     def fit(self, data: Any, workers: int | None = None) -> "Classifier":

@@ -12,9 +12,8 @@ SHORTLIST = 20
 def shortlist(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each resource's likeliest classes, best first, and their margins."""
     rows = np.arange(len(margins))[:, None]
-    classes = np.broadcast_to(np.arange(margins.shape[1]), margins.shape)
-    if margins.shape[1] > SHORTLIST:
-        classes = np.sort(np.argpartition(-margins, SHORTLIST - 1, axis=1)[:, :SHORTLIST], axis=1)
+    classes = np.argpartition(-margins, min(SHORTLIST, margins.shape[1]) - 1)[:, :SHORTLIST]
+    classes.sort()  # of equal margins, the earlier class wins
     classes = classes[rows, np.argsort(-margins[rows, classes], axis=1, kind="stable")]
     return classes, margins[rows, classes].astype(float)
 

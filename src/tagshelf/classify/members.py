@@ -95,7 +95,8 @@ class Trainee:
         planes, pairs, intercepts = self._planes, None, np.zeros(n_planes, np.float32)
         shares, y = truth.data * per_cell(truth, chosen), self._planes[truth.indices]
         if recipe.learner == PRIOR:
-            sizes = np.log1p(np.bincount(y, shares, n_planes))
+            # Of all rows: a class that shrinks when its resources are held out gives them away.
+            sizes = np.log1p(np.bincount(y, truth.data, n_planes))
             return Member({}, (0.1 * (sizes - sizes.mean())).astype(np.float32), planes)
         if recipe.learner == CENTROID:
             members = sp.csr_array(

@@ -55,7 +55,7 @@ class Model:
         situations = footing.situation(self.thin)
         probabilities = np.zeros(margins.shape)
         for situation in set(situations.tolist()):
-            rows = np.flatnonzero((situations == situation) & (footing.familiar > 0))
+            rows = (situations == situation) & (footing.familiar > 0)
             probabilities[rows] = self.calibrations[situation].probabilities(
                 margins[rows], footing.take(rows)
             )

@@ -35,7 +35,7 @@ class Footing:
             share = row_sums(values, squares * met[values.indices])
             known += share
             whole += row_sums(values, squares)
-            size = np.maximum(size, np.diff(values.indptr))
+            size = np.maximum(size, values.indptr[1:] - values.indptr[:-1])
             if name in (TAGS, TAG_WORDS):
                 tags += share
             elif name != WORDS:

@@ -10,7 +10,7 @@ from tagshelf.classify import design, folds
 from tagshelf.classify.committee import Committee
 from tagshelf.classify.examples import Examples
 from tagshelf.classify.heldout import HeldOut, Version
-from tagshelf.classify.members import Member, Recipe, Trainee
+from tagshelf.classify.members import PRIOR, Member, Recipe, Trainee
 from tagshelf.classify.model import Answers, Model
 from tagshelf.classify.situations import KINDS, lacking
 from tagshelf.classify.votes import equal_vote
@@ -121,9 +121,13 @@ class Training:
             ]
             for fold in used:
                 member = trainee.train(self._fold != fold)
+                # A class that only this fold has must not win by standing out as unlearned.
+                unseen = np.flatnonzero((self._fold != fold) @ self.labels.truth == 0)
                 for version, found in zip(versions, margins, strict=True):
                     rows = np.flatnonzero(self._fold[version.rows] == fold)
                     found[rows] = member.margins(version.vectors, rows)
+                    if recipe.learner != PRIOR:
+                        found[np.ix_(rows, unseen)] = found[rows].min(axis=1, keepdims=True) - 1
                 advance(1)
             member = trainee.train(np.ones(len(self.rows), bool), warm=method is None)
             advance(1)

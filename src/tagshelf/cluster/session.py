@@ -41,7 +41,7 @@ _ON_ONE_MACHINE = {
 def missing() -> str | None:
     """What must be installed before Spark can run, if anything."""
     if not all(map(find_spec, ("pyspark", "pyarrow", "pandas"))):
-        return "Spark needs PySpark. Install it with: pip install 'tagshelf[spark]'"
+        return "Spark needs PySpark. In tagshelf's folder, run: pip install '.[spark]'"
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=Path(home, "bin") if home else None):
         where = f"JAVA_HOME ({home})" if home else "PATH"

@@ -87,7 +87,7 @@ class Bags:
             side.counts.sort_indices()  # or the order of a sum's cells would depend on the batch
         if other:
             origins = [(side, side.counts, None) for side in sides.values()]
-            both = Bag(both.counts + other[0].counts, terms, list(origins))
+            return sides | {WORDS: Bag(both.counts + other[0].counts, terms, list(origins))}
         nothing = Bag(sp.csr_array((len(self.evidence), 0), dtype=np.float32), [])
         return {TAG_WORDS: nothing, TEXT: nothing, WORDS: both} | sides
 
@@ -130,9 +130,11 @@ def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Ba
     runs = Tokens.of(texts, str.split)
     tokens = Tokens.of(runs.terms).without(unwanted) if unwanted else Tokens.of(runs.terms)
     terms, columns = _sorted(tokens.terms)
-    sizes = np.diff(tokens.ends)[runs.ids]
-    ends = np.append(0, sizes.cumsum()).astype(np.int32)
-    places = np.arange(ends[-1]) + (tokens.ends[runs.ids] - ends[:-1]).repeat(sizes)
+    starts = tokens.ends[runs.ids]
+    sizes = tokens.ends[runs.ids + 1] - starts
+    ends = np.zeros(len(sizes) + 1, np.int32)
+    sizes.cumsum(out=ends[1:])
+    places = np.arange(ends[-1]) + (starts - ends[:-1]).repeat(sizes)
     return Bag(Tokens(columns[tokens.ids][places], ends[runs.ends], terms).counts(), terms)
 
 

@@ -10,7 +10,14 @@ import scipy.sparse as sp
 
 from tagshelf.features.bags import Bag
 from tagshelf.features.representations import REPRESENTATIONS, inverse_frequency
-from tagshelf.features.weighting import document_frequency, only_cells, per_cell, ranks, row_sums
+from tagshelf.features.weighting import (
+    document_frequency,
+    only_cells,
+    per_cell,
+    ranks,
+    row_sums,
+    with_values,
+)
 
 UNKNOWN = -1
 
@@ -66,7 +73,7 @@ class Block:
         if self.unit:
             lengths = np.sqrt(row_sums(counts, values * values)).astype(np.float32)
             values /= per_cell(counts, np.maximum(lengths, 1e-30))
-        return Cells(sp.csr_array((values, counts.indices, counts.indptr), counts.shape), features)
+        return Cells(with_values(counts, values), features)
 
     def state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -1,18 +1,21 @@
 """Small steps from counts to vectors. None changes the matrix that it is given."""
 
+from copy import copy
+
 import numpy as np
 import scipy.sparse as sp
 
 
 def with_values(matrix: sp.csr_array, values: np.ndarray) -> sp.csr_array:
     """The same cells, holding other values."""
-    parts = values.astype(np.float32, copy=False), matrix.indices, matrix.indptr
-    return sp.csr_array(parts, matrix.shape)
+    twin = copy(matrix)  # a new matrix would check the indices again, which takes far longer
+    twin.data = values.astype(np.float32, copy=False)
+    return twin
 
 
 def per_cell(matrix: sp.csr_array, per_row: np.ndarray) -> np.ndarray:
     """Each row's value, once for each of its cells."""
-    return per_row.repeat(np.diff(matrix.indptr))
+    return per_row.repeat(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def row_sums(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
@@ -61,8 +64,7 @@ def only_cells(matrix: sp.csr_array, keep: np.ndarray) -> sp.csr_array:
 
 def top_k(matrix: sp.csr_array, k: int) -> sp.csr_array:
     """Each row's `k` largest cells."""
-    long = np.diff(matrix.indptr) > k
-    if not long.any():
+    if matrix.nnz <= k or not (long := np.diff(matrix.indptr) > k).any():
         return matrix
     keep = ~per_cell(matrix, long)
     keep[~keep] = ranks(matrix[long]) < k

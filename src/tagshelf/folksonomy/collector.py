@@ -91,7 +91,7 @@ class Collector:
             merged := records["record"].count()
             - records.drop_nulls("record")["resource"].n_unique()
         ):
-            remarks.insert(0, f"{merged:,} records were merged with others of the same resource.")
+            remarks.insert(0, f"Records merged with others of the same resource: {merged:,}.")
         return Collection(
             keys.alias("key"),
             ids.alias("resource"),

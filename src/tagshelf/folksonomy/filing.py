@@ -19,7 +19,7 @@ def settle(
     cells = cells.with_columns(pl.col("origin").fill_null(PERSON))
     cells = cells.filter(pl.col("category").str.strip_chars() != "")
     if machine := (cells["origin"] == MACHINE).sum():
-        remarks.append(f"{machine:,} machine-made categories are neither learned from nor scored.")
+        remarks.append(f"Machine-made categories, neither learned from nor scored: {machine:,}.")
     cells = cells.filter(pl.col("origin") != MACHINE)
     scheme = scheme or _fullest(cells, remarks)
     depth = depth or scheme.default_depth
@@ -29,7 +29,7 @@ def settle(
     if len(unusable):
         examples = ", ".join(map(repr, unusable.unique().sort().head(3)))
         remarks.append(
-            f"{len(unusable):,} categories are unusable in {scheme.title}, such as {examples}."
+            f"Categories unusable in {scheme.title}: {len(unusable):,}, such as {examples}."
         )
     if isinstance(scheme, Paths):
         cell_paths = parsed.unique("category").sort("category").select("category", "path").rows()

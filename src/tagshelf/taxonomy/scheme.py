@@ -58,6 +58,8 @@ class Paths(Scheme):
     def parse(self, cell: str) -> Category | None:
         if uri := _URI.fullmatch(cell.strip()):
             return (uri[1],)
+        if not cell.strip(" ?-–—"):  # how people write "not yet"
+            return None
         names = (name.strip().replace("\\/", "/") for name in _SLASH.split(cell))
         path: Category = ()
         for name in filter(None, names):

@@ -26,7 +26,7 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
     tables, passed = list(_tables(file, reading)), []
     for sheet, frames in tables:
         try:
-            yield from _batches(file, reading, frames)
+            yield from _batches(file, reading, frames, alone=len(tables) == 1)
         except Unrecognised as error:
             passed.append(error)
             if len(passed) == len(tables):
@@ -73,10 +73,12 @@ def _container(file: File) -> str:
     return "csv"
 
 
-def _batches(file: File, reading: Reading, frames: Frames) -> Iterator[Batch]:
+def _batches(file: File, reading: Reading, frames: Frames, alone: bool) -> Iterator[Batch]:
     if (first := next(frames, None)) is None or not first[1].width:
         return
     names = {simplify(name) for name in first[1].columns}
+    if names == {"id", "name"} and not alone:  # its ids may number shelves or people as well
+        raise Unrecognised(f"{file.name}: no sheet has tags, categories or titles.")
     as_named = reading.format == "table" or "resource" in names
     fitting = (layout for layout in LAYOUTS if layout.fits(names) and not as_named)
     layout = next((layout for layout in LAYOUTS if layout.name == reading.format), None)
