@@ -4,7 +4,8 @@
 
 Both folders hold tags.csv and labels.csv, perhaps gzipped. The catalogue also has texts.csv and a
 fold column, and the folksonomy's tags have users. Without them, made-up data stands in.
-Each job is a new process, timed from start to end. Peak memory needs Linux.
+Each job is a new process, timed from start to end. Peak memory needs Linux, and is never
+reported below this script's own, about 60 MB.
 """
 
 import argparse

@@ -155,7 +155,7 @@ def test_refusals_that_need_no_spark(data, tmp_path, arguments, message):
 
 def test_what_is_missing_is_named(data, tmp_path, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", os.fspath(tmp_path))
-    for found, message in (lambda _: None, "tagshelf[spark]"), (lambda _: True, "Java 17"):
+    for found, message in (lambda _: None, ".[spark]"), (lambda _: True, "Java 17"):
         monkeypatch.setattr(session, "find_spec", found)
         result = run("classify", *data, "--engine", "spark")
         assert (result.exit_code, message in result.stderr) == (2, True)

@@ -60,10 +60,12 @@ class Assignments:
         return Assignments(self.bounds, lambda i: change(self.part(i)), self.size)
 
 
-def partition(chunks: Iterable[Fetch], rows: np.ndarray, n_users: int, n_tags: int) -> Assignments:
+def partition(
+    chunks: Iterable[Fetch], rows: np.ndarray, size: int, n_users: int, n_tags: int
+) -> Assignments:
     """Spread chunks of `resource`, `user`, `tag` and perhaps `count` and `time` over parts.
 
-    `rows` says how many rows each resource has.
+    `rows` says about how many of the `size` rows each resource has.
     """
     packing, spool = Packing(n_users, n_tags), Spool()
     bounds = _bounds(rows, min(packing.most_resources, PART_RESOURCES))
@@ -93,7 +95,7 @@ def partition(chunks: Iterable[Fetch], rows: np.ndarray, n_users: int, n_tags: i
     def part(i: int) -> Part:
         return _merge([fetch() for fetch in pieces[i]], packing, int(bounds[i]), int(bounds[i + 1]))
 
-    return Assignments(bounds, part, int(rows.sum()))
+    return Assignments(bounds, part, size)
 
 
 def _bounds(rows: np.ndarray, most_resources: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Merging batches into a collection."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -27,9 +28,11 @@ class Collector:
     def __init__(self) -> None:
         self._sources: list[Source] = []
         self._numberings = {name: Numbering() for name in _NAMED}
-        self._uses = {"resource": np.zeros(0, np.int64), "tag": np.zeros(0, np.int64)}
+        self._rows = np.zeros(0, np.uint32)  # of each resource, roughly
+        self._size = 0
         self._spool = Spool()
-        self._chunks: list[Fetch] = []
+        self._chunks: list[Future[Fetch]] = []
+        self._clerk = ThreadPoolExecutor(1)  # numbers a batch while the next is being parsed
         self._tables = {
             name: [pl.DataFrame(schema={**schema, "resource": pl.Int32})]
             for name, schema in _TABLES.items()
@@ -46,16 +49,20 @@ class Collector:
             source.records += batch.records
             source.skipped += batch.skipped
             source.personal |= batch.personal
+        if self._chunks:
+            self._chunks[-1].result()
         for name, schema in _TABLES.items():
             if (table := getattr(batch, name)) is not None:
                 table = complete(table, schema)
                 numbers = self._numberings["resource"](table["resource"])
                 self._tables[name].append(table.with_columns(resource=numbers))
         if batch.assignments is not None and batch.assignments.height:
-            self._chunks.append(self._spool.put(self._number(batch.assignments)))
+            self._chunks.append(self._clerk.submit(self._set_aside, batch.assignments))
 
     def collection(self, scheme: Scheme | None = None, depth: int | None = None) -> Collection:
         """What was added. This uses the collector up."""
+        self._clerk.shutdown()
+        fetches = [chunk.result() for chunk in self._chunks]
         tables = {name: pl.concat(pieces) for name, pieces in self._tables.items()}
         strings = {name: numbering.finish() for name, numbering in self._numberings.items()}
         named = _join_ids(strings["resource"], tables["resources"])
@@ -63,7 +70,7 @@ class Collector:
         (keys, resource), (tags, tag), (users, user) = spread(
             in_order, [named, folded.replace("", None), strings["user"]]
         )
-        spellings = tags if folded is strings["tag"] else self._spell(strings["tag"], tag)
+        spellings = tags if folded is strings["tag"] else _spell(strings["tag"], tag, fetches)
         del strings, named, folded
 
         def renumber(fetch: Fetch) -> Arrays:
@@ -71,11 +78,11 @@ class Collector:
             places = zip(_NAMED, (resource, tag, user), strict=True)
             return chunk | {name: place.take(chunk[name]) for name, place in places}
 
-        uses = self._uses["resource"][: len(resource)]
-        rows = np.bincount(resource[: len(uses)], uses, len(keys)).astype(np.int64)
-        chunks = (partial(renumber, fetch) for fetch in self._chunks)
-        assignments = partition(chunks, rows, len(users), len(tags))
-        self._chunks, self._spool, self._uses = [], Spool(), {}
+        rows = self._rows[: len(resource)]
+        rows = np.bincount(resource[: len(rows)], rows, len(keys)).astype(np.int64)
+        chunks = (partial(renumber, fetch) for fetch in fetches)
+        assignments = partition(chunks, rows, self._size, len(users), len(tags))
+        fetches, self._chunks, self._spool = [], [], Spool()
 
         records, cells, texts = (
             table.with_columns(resource=resource[table["resource"].to_numpy()])
@@ -87,10 +94,8 @@ class Collector:
         written = records.drop_nulls("id").unique("resource", keep="first", maintain_order=True)
         ids = keys.clone().scatter(written["resource"], written["id"]) if written.height else keys
         categories, scheme, depth, remarks = settle(cells, scheme, depth)
-        if (
-            merged := records["record"].count()
-            - records.drop_nulls("record")["resource"].n_unique()
-        ):
+        numbered = records.drop_nulls("record")
+        if merged := numbered.height - numbered["resource"].n_unique():
             remarks.insert(0, f"Records merged with others of the same resource: {merged:,}.")
         return Collection(
             keys.alias("key"),
@@ -108,34 +113,36 @@ class Collector:
             tuple(remarks),
         )
 
-    def _number(self, table: pl.DataFrame) -> Arrays:
+    def _set_aside(self, table: pl.DataFrame) -> Fetch:
         def number(name: str) -> np.ndarray:
             numbering = self._numberings[name]
             if name in table.columns:
-                numbers = numbering(table[name].cast(pl.String))
-            else:
-                numbers = numbering(pl.Series([None], dtype=pl.String)).repeat(table.height)
-            if name in self._uses:
-                if len(uses := self._uses[name]) < numbering.size:
-                    self._uses[name] = np.pad(uses, (0, numbering.size * 5 // 4 - len(uses)))
-                np.add.at(self._uses[name], numbers, 1)
-            return numbers
+                return numbering(table[name].cast(pl.String))
+            return numbering(pl.Series([None], dtype=pl.String)).repeat(table.height)
 
         chunk = dict(zip(_NAMED, spread(number, _NAMED), strict=True))
+        # A sample is enough to cut the parts evenly.
+        step, resources = 1 + table.height // 50_000, self._numberings["resource"].size
+        if len(self._rows) < resources:
+            self._rows = np.pad(self._rows, (0, resources * 5 // 4 - len(self._rows)))
+        np.add.at(self._rows, chunk["resource"][::step], np.uint32(step))
+        self._size += table.height
         if "count" in table.columns and table["count"].count():
             chunk["count"] = table["count"].cast(pl.Float32).fill_null(1).to_numpy()
         if "time" in table.columns and table["time"].count():
             chunk["time"] = table["time"].dt.epoch("ms").fill_null(NO_TIME).to_numpy()
-        return chunk
+        return self._spool.put(chunk)
 
-    def _spell(self, spellings: pl.Series, tag: np.ndarray) -> pl.Series:
-        """Each tag's commonest spelling."""
-        uses = self._uses["tag"][: len(tag)]
-        table = pl.DataFrame({"tag": tag, "uses": uses, "spelling": spellings.str.strip_chars()})
-        table = table.filter(pl.col("tag") >= 0).sort(
-            "tag", "uses", "spelling", descending=[False, True, False]
-        )
-        return table.filter(pl.col("tag").is_first_distinct())["spelling"]
+
+def _spell(spellings: pl.Series, tag: np.ndarray, chunks: list[Fetch]) -> pl.Series:
+    """Each tag's commonest spelling."""
+    uses = np.zeros(len(tag), np.int64)
+    for fetch in chunks:
+        np.add.at(uses, fetch()["tag"], 1)
+    table = pl.DataFrame({"tag": tag, "uses": uses, "spelling": spellings.str.strip_chars()})
+    table = table.filter(pl.col("tag") >= 0)
+    table = table.sort("tag", "uses", "spelling", descending=[False, True, False])
+    return table.filter(pl.col("tag").is_first_distinct())["spelling"]
 
 
 def _join_ids(names: pl.Series, records: pl.DataFrame) -> pl.Series:

@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 
+from tagshelf.folksonomy.part import run_starts
+
 EMPTY = -1
 
 
@@ -23,15 +25,25 @@ class Numbering:
     def __call__(self, strings: pl.Series) -> np.ndarray:
         """The number of each string. Null counts as one more string."""
         hashes = strings.hash().to_numpy().view(np.int64)
+        rows = run_starts(hashes)  # a bookmark's rows repeat its user and resource
+        hashes = hashes.take(rows)
         numbers = self._find(hashes)
         unseen = np.flatnonzero(numbers == EMPTY)
         if len(unseen):
-            fresh, first, which = np.unique(hashes[unseen], return_index=True, return_inverse=True)
-            numbers[unseen] = self.size + which
+            unseen = unseen[hashes[unseen].argsort()]
+            first = run_starts(hashes[unseen])
+            numbers[unseen] = self.size + np.arange(len(first)).repeat(
+                np.diff(first, append=len(unseen))
+            )
             # Joining with "" copies them; a view would keep the whole batch alive.
-            self._strings.append(strings.gather(unseen[first]) + "")
-            self._add(fresh)
-        return numbers
+            self._strings.append(strings.gather(rows[unseen[first]]) + "")
+            self._add(hashes[unseen[first]])
+        if len(rows) == len(strings):
+            return numbers
+        # Differences, summed up again, fill the runs.
+        steps = np.zeros(len(strings), np.int32)
+        steps[rows] = np.diff(numbers, prepend=np.int32(0))
+        return steps.cumsum(dtype=np.int32)
 
     def finish(self) -> pl.Series:
         """The strings by number. The table's memory is given back."""
@@ -76,9 +88,10 @@ def in_order(strings: pl.Series) -> tuple[pl.Series, np.ndarray]:
 
     Numbers in this order make every result independent of the order of the input's rows.
     """
-    order = strings.arg_sort(nulls_last=True)[: len(strings) - strings.null_count()]
-    ordered = strings.gather(order)
+    ordered = strings.sort()  # nulls first
     first = ordered.ne_missing(ordered.shift(1))
-    place = np.full(len(strings), -1, np.int32)
-    place[order.to_numpy()] = np.cumsum(first.to_numpy(), dtype=np.int32) - 1
+    ranks = np.cumsum(first.to_numpy(), dtype=np.int32) - 1
+    # Polars sorts strings many times faster than it tells where they went. Hashes tell that.
+    place = np.empty(len(strings), np.int32)
+    place[strings.hash().to_numpy().argsort()] = ranks[ordered.hash().to_numpy().argsort()]
     return ordered.filter(first), place
