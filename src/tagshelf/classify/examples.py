@@ -18,7 +18,7 @@ from tagshelf.svm.methods import SEMI_SUPERVISED
 
 MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file
 MOST_POOL = 50_000  # the same for semi-supervised SVMs, which learn from them
-MOST_CELLS = 40_000_000  # past this, resources keep only their commonest tags
+MOST_CELLS = 20_000_000  # past this, resources keep only their commonest tags
 MOST_DUALS = 1_000_000_000  # filed resources times classes
 
 

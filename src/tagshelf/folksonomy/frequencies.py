@@ -22,22 +22,20 @@ def frequencies(collection: Collection, unit: Unit) -> Frequencies:
     if unit == "users":
         return _users(collection)
 
-    def count(part: Part) -> tuple[np.ndarray, np.ndarray | float, float]:
-        if unit == "resources":
-            counts = part.counts()
-            return counts.indices, 1.0, float(np.count_nonzero(np.diff(counts.indptr)))
-        part = part.tagged()
-        return (
-            part.tag,
-            1.0 if part.count is None else part.count.astype(float),
-            part.taggers().sum(),
-        )
-
     per_tag, total = np.zeros(len(collection.tags)), 0.0
-    for tags, amounts, size in spread(count, collection.parts()):
+    for tags, amounts, size in spread(lambda part: carriers(part, unit), collection.parts()):
         np.add.at(per_tag, tags, amounts)
         total += size
     return Frequencies(per_tag, total)
+
+
+def carriers(part: Part, unit: Unit) -> tuple[np.ndarray, np.ndarray | float, float]:
+    """One part's share of resources or bookmarks: tags, what to add for each, and to the total."""
+    if unit == "resources":
+        counts = part.counts()
+        return counts.indices, 1.0, float(np.count_nonzero(np.diff(counts.indptr)))
+    part = part.tagged()
+    return part.tag, 1.0 if part.count is None else part.count.astype(float), part.taggers().sum()
 
 
 def _users(collection: Collection) -> Frequencies:

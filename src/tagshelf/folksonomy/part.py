@@ -40,6 +40,10 @@ class Part:
 
     def counts(self) -> sp.csr_array:
         """Resources by tags: how many users gave each tag."""
+        return self._counts
+
+    @cached_property
+    def _counts(self) -> sp.csr_array:
         part = self.tagged()
         pairs = (part.resource - self.start).astype(np.int64) << 32 | part.tag
         if part.count is None:

@@ -1,5 +1,6 @@
 """A folksonomy's statistics (Zubiaga, sections 4.4, 6.4 and 7.2)."""
 
+from collections import defaultdict
 from dataclasses import dataclass, fields
 from itertools import combinations
 from typing import Any
@@ -11,7 +12,7 @@ from tagshelf.core import progress
 from tagshelf.core.errors import InputError
 from tagshelf.core.threads import spread
 from tagshelf.folksonomy.collection import Collection
-from tagshelf.folksonomy.frequencies import Unit, frequencies
+from tagshelf.folksonomy.frequencies import Frequencies, Unit, carriers
 from tagshelf.folksonomy.part import NO_TAG, Part
 from tagshelf.folksonomy.profiles import PLACES, novelty_sums, rank_sums
 from tagshelf.folksonomy.users import measure_users
@@ -49,18 +50,17 @@ class Statistics:
 
 def statistics(collection: Collection) -> Statistics:
     """Describe the whole folksonomy. Only `coverage` counts untagged bookmarks."""
-    with progress.task("Measuring", len(UNITS) + 1) as advance:
+    with progress.task("Measuring", 2) as advance:
         users, by_users = measure_users(collection)
-        carried: dict[str, np.ndarray] = {}
-        totals: dict[str, float] = {}
-        for unit in UNITS:
-            per_tag, total = by_users if unit == "users" else frequencies(collection, unit)
-            if total:
-                carried[unit], totals[unit] = per_tag, total
-            advance(1)
-        if not carried:
-            raise InputError("The data holds no tags. Give a file with a tag or tags column.")
-        tally = _tally(collection)
+        advance(1)
+        tally, found = _tally(collection)
+    found["users"] = by_users
+    carried: dict[str, np.ndarray] = {
+        unit: found[unit].per_tag for unit in UNITS if found[unit].total
+    }
+    totals = {unit: found[unit].total for unit in carried}
+    if not carried:
+        raise InputError("The data holds no tags. Give a file with a tag or tags column.")
     tags = pl.DataFrame({"tag": collection.spellings, **carried}).filter(pl.col("resources") > 0)
     counts = tags.drop("tag")
     commonest = tags.with_row_index().top_k(
@@ -82,8 +82,9 @@ def statistics(collection: Collection) -> Statistics:
     )
 
 
-def _tally(collection: Collection) -> dict[str, Any]:
-    """The sums that need a pass of their own over the assignments."""
+def _tally(collection: Collection) -> tuple[dict[str, Any], dict[str, Frequencies]]:
+    """The sums and the tags' frequencies, in one pass over the assignments."""
+    units: tuple[Unit, ...] = "resources", "bookmarks"
     filed = np.zeros(len(collection), bool)
     filed[collection.filed] = True
 
@@ -97,10 +98,18 @@ def _tally(collection: Collection) -> dict[str, Any]:
             "summed": part.count is not None and bool((part.count != 1).any()),
             "ranks": rank_sums(part),
             "novelty": novelty_sums(part),
+            **{unit: carriers(part, unit) for unit in units},
         }
 
-    tallies = list(spread(tally, collection.parts()))
-    return {name: sum(each[name] for each in tallies) for name in tallies[0]}
+    sums: dict[str, Any] = defaultdict(int)
+    per_tag = {unit: np.zeros(len(collection.tags)) for unit in units}
+    for found in spread(tally, collection.parts()):
+        for unit in units:
+            tags, amounts, found[unit] = found[unit]
+            np.add.at(per_tag[unit], tags, amounts)
+        for name, value in found.items():
+            sums[name] += value
+    return dict(sums), {unit: Frequencies(per_tag[unit], sums[unit]) for unit in units}
 
 
 def _coverage(
