@@ -1,7 +1,8 @@
 """Evidence as bags of terms, and the way back from a term to the tag or word that it came from."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,8 +29,15 @@ class Bag:
 
     counts: sp.csr_array
     terms: list[str]
-    # The bags it was made from: counts = the sum of `amounts @ mapping`.
-    origins: list[tuple["Bag", sp.csr_array, sp.csr_array | None]] = field(default_factory=list)
+    trace: Callable[[], "Origins"] = list  # called only when an answer is explained
+
+    @cached_property
+    def origins(self) -> "Origins":
+        return self.trace()
+
+
+# The bags that one was made from: its counts are the sum of `amounts @ mapping`.
+Origins = list[tuple[Bag, sp.csr_array, sp.csr_array | None]]
 
 
 class Bags:
@@ -78,23 +86,25 @@ class Bags:
         if self.tags.terms or not written:
             users = with_values(self.tags.counts, np.log1p(self.tags.counts.data))
             mapping = _mapping(columns[in_tags.ids], in_tags.ends, len(terms))
-            sides[TAG_WORDS] = Bag(users @ mapping, terms, [(self.tags, users, mapping)])
+            sides[TAG_WORDS] = Bag(users @ mapping, terms, lambda: [(self.tags, users, mapping)])
         if written:
-            mapping = _mapping(columns[len(in_tags.terms) :], None, len(terms))
-            sides[TEXT] = Bag(written.counts @ mapping, terms, [(written, written.counts, mapping)])
+            own = columns[len(in_tags.terms) :]
+            counts = Tokens(own[written.ids], written.ends, terms).counts()
+            sides[TEXT] = Bag(counts, terms, partial(_unstemmed, written, own, len(terms)))
         both, *other = sides.values()
         for side in sides.values():
             side.counts.sort_indices()  # or the order of a sum's cells would depend on the batch
         if other:
-            origins = [(side, side.counts, None) for side in sides.values()]
-            return sides | {WORDS: Bag(both.counts + other[0].counts, terms, list(origins))}
+            origins: Origins = [(side, side.counts, None) for side in sides.values()]
+            return sides | {WORDS: Bag(both.counts + other[0].counts, terms, origins.copy)}
         nothing = Bag(sp.csr_array((len(self.evidence), 0), dtype=np.float32), [])
         return {TAG_WORDS: nothing, TEXT: nothing, WORDS: both} | sides
 
     def _source(self, name: str) -> Bag:
         """Text as the thesis prepares it: without markup, addresses and stop words."""
         texts = self._texts(SOURCES.get(name, (name,)))
-        written = _written((without_addresses(html_text(text)) for text in texts), STOP_WORDS)
+        tokens = _written((without_addresses(html_text(text)) for text in texts), STOP_WORDS)
+        written = Bag(tokens.counts(), tokens.terms)
         return _rename(written, stems(written.terms)) if self._stem else written
 
     def _texts(self, sources: Iterable[str]) -> Iterable[str]:
@@ -125,7 +135,7 @@ def _mapping(columns: np.ndarray, ends: np.ndarray | None, width: int) -> sp.csr
     return sp.csr_array((np.ones(len(columns), np.float32), columns, ends), (len(ends) - 1, width))
 
 
-def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Bag:
+def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Tokens:
     """The words of texts. Splitting on spaces is quick, and leaves few distinct runs to parse."""
     runs = Tokens.of(texts, str.split)
     tokens = Tokens.of(runs.terms).without(unwanted) if unwanted else Tokens.of(runs.terms)
@@ -135,14 +145,19 @@ def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Ba
     ends = np.zeros(len(sizes) + 1, np.int32)
     sizes.cumsum(out=ends[1:])
     places = np.arange(ends[-1]) + (starts - ends[:-1]).repeat(sizes)
-    return Bag(Tokens(columns[tokens.ids][places], ends[runs.ends], terms).counts(), terms)
+    return Tokens(columns[tokens.ids][places], ends[runs.ends], terms)
+
+
+def _unstemmed(written: Tokens, stem_of: np.ndarray, width: int) -> Origins:
+    bag = Bag(written.counts(), written.terms)
+    return [(bag, bag.counts, _mapping(stem_of, None, width))]
 
 
 def _derive(bag: Bag, tokens: Tokens) -> Bag:
     """A bag in which each term of `bag` has turned into its tokens."""
     terms, columns = _sorted(tokens.terms)
     mapping = _mapping(columns[tokens.ids], tokens.ends, len(terms))
-    return Bag(bag.counts @ mapping, terms, [(bag, bag.counts, mapping)])
+    return Bag(bag.counts @ mapping, terms, lambda: [(bag, bag.counts, mapping)])
 
 
 def _rename(bag: Bag, names: list[str]) -> Bag:
