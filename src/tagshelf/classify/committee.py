@@ -75,23 +75,19 @@ class Committee:
             if self._linear:
                 sums = (values @ weights[name] for name, (values, _) in blocks.items())
                 np.copyto(margins, sum(sums, self._ballots[kind].intercepts), where=rows[:, None])
+            if not explain:
+                continue
+            best = margins.argmax(axis=1)
             for name, amounts in added.items():
                 values, own = blocks[name][0], weights[name]
-                lead = own[values.indices, per_cell(values, margins.argmax(axis=1))]
+                lead = own[values.indices, per_cell(values, best)]
                 lead -= own.mean(axis=1)[values.indices]
                 np.copyto(amounts, values.data * lead, where=per_cell(values, rows))
         return margins, added
 
     def _one_by_one(self, cells: dict[str, Cells], space: Space, kinds: np.ndarray) -> np.ndarray:
-        X = sp.hstack(
-            [cells[name].matrix(len(block.terms)) for name, block in space.blocks.items()],
-            format="csr",
-        )
-        sides, total, start = (
-            X @ self.weights,
-            np.zeros((len(kinds), len(self.members[0].planes))),
-            0,
-        )
+        sides = sp.hstack(list(space.matrices(cells).values()), format="csr") @ self.weights
+        total, start = np.zeros((len(kinds), len(self.members[0].planes))), 0
         for member, votes in zip(self.members, self.votes.T, strict=True):
             stop = start + len(member.intercepts)
             margins = member.decide(sides[:, start:stop].toarray())

@@ -67,16 +67,14 @@ def because(answers: Answers, model: Model) -> list[str]:
         own = named[ends[i] : ends[i + 1]]
         tags = ", ".join([names[j] for j in own if j < n_tags])
         words = ", ".join([names[j] for j in own if j >= n_tags])
-        both = f"tags: {tags}; words: {words}"
-        reasons.append(
-            both
-            if tags and words
-            else f"tags: {tags}"
-            if tags
-            else f"words: {words}"
-            if words
-            else "no tag or word points anywhere; it is the likeliest category in general"
-        )
+        if tags and words:
+            reasons.append(f"tags: {tags}; words: {words}")
+        elif tags or words:
+            reasons.append(f"tags: {tags}" if tags else f"words: {words}")
+        else:
+            reasons.append(
+                "no tag or word points anywhere; it is the likeliest category in general"
+            )
     return reasons
 
 

@@ -23,9 +23,7 @@ class Version:
         self, rows: np.ndarray, cells: dict[str, Cells], space: Space, thinned: bool = False
     ) -> None:
         self.rows, self.thinned, self._cells = rows, thinned, cells
-        self.vectors = {
-            name: cells[name].matrix(len(block.terms)) for name, block in space.blocks.items()
-        }
+        self.vectors = space.matrices(cells)
 
     def footing(self, filed: Vectors, fold: np.ndarray) -> Footing:
         """How familiar each resource was to the members that did not learn from its fold."""

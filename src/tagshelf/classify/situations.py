@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from tagshelf.features.bags import GRAMS, TAG_WORDS, TAGS, WORDS
-from tagshelf.features.weighting import only_cells, per_cell, ranks, row_sums, with_values
+from tagshelf.features.weighting import only_cells, per_cell, ranks, row_sums, top_k, with_values
 from tagshelf.features.words import html_text
 from tagshelf.folksonomy.evidence import Evidence, used_columns
 
@@ -68,7 +68,7 @@ def lacking(evidence: Evidence, random: np.random.Generator) -> Iterator[tuple[E
             yield replace(version, texts={}), thin
             yield replace(untagged, texts=version.texts), thin
         elif tagged:  # the best stand-in for a title that the data has
-            few = only_cells(version.counts, ranks(version.counts) < 3)
+            few = top_k(version.counts, 3)
             tags = [version.tags[j] for j in few.indices.tolist()]
             titles = [" ".join(tags[a:b]) for a, b in zip(few.indptr, few.indptr[1:], strict=False)]
             yield replace(untagged, texts={"title": titles}), thin

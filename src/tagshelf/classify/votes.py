@@ -14,7 +14,7 @@ def learned_votes(margins: np.ndarray, right: np.ndarray, recipes: list[Recipe])
     """Votes under which the sum of held-out margins (members, resources, classes) is most right.
 
     Maximises the sum of p ** FORGIVENESS, with p the softmax of the right classes: the
-    generalised cross entropy of Zhang and Sabuncu, a smooth stand-in for accuracy.
+    generalised cross entropy, a smooth stand-in for accuracy.
     """
     from scipy.optimize import minimize
 

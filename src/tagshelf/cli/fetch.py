@@ -46,7 +46,7 @@ def downloads(command: options.Command) -> options.Command:
         limits = Limits(**{field.name: arguments.pop(field.name) for field in fields(Limits)})
         command(limits=limits, **arguments)
 
-    return functools.reduce(lambda f, option: option(f), reversed(_OPTIONS), gather)
+    return options.with_options(gather, _OPTIONS)
 
 
 def warn(message: str) -> None:

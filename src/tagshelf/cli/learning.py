@@ -95,10 +95,7 @@ def learns(command: options.Command) -> options.Command:
 
         command(make=make, **arguments)
 
-    decorated: options.Command = gather
-    for option in reversed([options.seed, _merge, *_THESIS.values()]):
-        decorated = option(decorated)
-    return decorated
+    return options.with_options(gather, [options.seed, _merge, *_THESIS.values()])
 
 
 def say_learned(classifier: "Classifier") -> None:

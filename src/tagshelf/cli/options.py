@@ -1,7 +1,7 @@
 """The arguments that commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -90,6 +90,13 @@ _READING = [
 ]
 
 
+def with_options(command: Command, options: Iterable[Callable[[Command], Command]]) -> Command:
+    """The command with these options, listed in this order."""
+    for option in reversed(list(options)):
+        command = option(command)
+    return command
+
+
 def reads_data(required: bool = True) -> Callable[[Command], Command]:
     """Give a command DATA... and the reading options, as one argument `data`, and `--quiet`."""
 
@@ -99,13 +106,7 @@ def reads_data(required: bool = True) -> Callable[[Command], Command]:
             names = ("scheme", "depth", "columns", "format", "encoding")
             command(data=Data(data, {name: arguments.pop(name) for name in names}), **arguments)
 
-        decorated: Command = gather
-        for decorator in [
-            quiet,
-            *reversed(_READING),
-            click.argument("data", nargs=-1, required=required),
-        ]:
-            decorated = decorator(decorated)
-        return decorated
+        files = click.argument("data", nargs=-1, required=required)
+        return with_options(gather, [files, *_READING, quiet])
 
     return decorate

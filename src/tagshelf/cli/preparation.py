@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagshelf.cli.options import Command
+from tagshelf.cli.options import Command, with_options
 from tagshelf.cli.terminal import counted, say
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def prepares(command: Command) -> Command:
         chosen = {name: arguments.pop(name) for name in _OPTIONS}
         command(prepare=functools.partial(_prepare, **chosen), **arguments)
 
-    return functools.reduce(lambda f, option: option(f), reversed(_OPTIONS.values()), gather)
+    return with_options(gather, _OPTIONS.values())
 
 
 def _taggers(given: str) -> tuple[str, str, float]:

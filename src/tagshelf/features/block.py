@@ -13,9 +13,8 @@ from tagshelf.features.representations import REPRESENTATIONS, inverse_frequency
 from tagshelf.features.weighting import (
     document_frequency,
     only_cells,
-    per_cell,
     ranks,
-    row_sums,
+    unit_rows,
     with_values,
 )
 
@@ -70,10 +69,8 @@ class Block:
         values = (values * self._weights[features][counts.indices]).astype(np.float32, copy=False)
         if self.top_k:
             values[ranks(counts) >= self.top_k] = 0
-        if self.unit:
-            lengths = np.sqrt(row_sums(counts, values * values)).astype(np.float32)
-            values /= per_cell(counts, np.maximum(lengths, 1e-30))
-        return Cells(with_values(counts, values), features)
+        vectors = with_values(counts, values)
+        return Cells(unit_rows(vectors) if self.unit else vectors, features)
 
     def state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -40,10 +40,10 @@ class Space:
         }
 
     def vectors(self, bags: Bags) -> Vectors:
-        return {
-            name: cells.matrix(len(self.blocks[name].terms))
-            for name, cells in self.cells(bags).items()
-        }
+        return self.matrices(self.cells(bags))
+
+    def matrices(self, cells: dict[str, Cells]) -> Vectors:
+        return {name: cells[name].matrix(len(block.terms)) for name, block in self.blocks.items()}
 
     @cached_property
     def spans(self) -> dict[str, slice]:

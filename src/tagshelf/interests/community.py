@@ -21,10 +21,10 @@ from tagshelf.features.weighting import (
     only_cells,
     per_cell,
     row_sums,
+    top_k,
     weighted,
     with_values,
 )
-from tagshelf.interests.descriptions import capped
 from tagshelf.interests.method import Picks, Request
 from tagshelf.interests.profiles import Described, Profiles
 from tagshelf.interests.scoring import at_cells, calibrate, reasons, scaled, score
@@ -56,7 +56,7 @@ class Community:
         """Shortlist through an index from columns to candidates, then match those exactly."""
         vectors = self._vectors(candidates)
         allowed = only_cells(vectors, per_cell(vectors, request.allowed))
-        index = capped(allowed.T.tocsr(), max(CHAMPIONS, 10 * request.top))
+        index = top_k(allowed.T.tocsr(), max(CHAMPIONS, 10 * request.top))
         best_known = np.argsort(-np.diff(vectors.indptr), kind="stable")
         best_known = best_known[request.allowed[best_known]]
 

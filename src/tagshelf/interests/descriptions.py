@@ -28,7 +28,7 @@ class Descriptions:
 
     @classmethod
     def of(cls, collection: Collection, vocabulary: Vocabulary) -> "Descriptions":
-        tags = capped(collection.counts(), MOST_TAGS)
+        tags = top_k(collection.counts(), MOST_TAGS)
         # A term is shown as the commonest tag that gives it.
         order = np.argsort(-document_frequency(tags), kind="stable")
         tag_terms = vocabulary.of_names(collection.spellings.gather(order).to_list())
@@ -69,10 +69,6 @@ def pages_of(collection: Collection) -> pl.DataFrame:
         found = pl.DataFrame(pages, given.schema, orient="row")
         given = given.select(pl.col(name).fill_null(found[name]) for name in given.columns)
     return given.fill_null("")
-
-
-def capped(matrix: sp.csr_array, most: int) -> sp.csr_array:
-    return top_k(matrix, most) if np.diff(matrix.indptr).max(initial=0) > most else matrix
 
 
 def _folders(collection: Collection, vocabulary: Vocabulary) -> sp.csr_array:

@@ -15,7 +15,7 @@ from tagshelf.features.weighting import (
     top_k,
     with_values,
 )
-from tagshelf.interests.descriptions import Descriptions, capped
+from tagshelf.interests.descriptions import Descriptions
 from tagshelf.interests.history import History
 from tagshelf.interests.method import Candidates
 from tagshelf.interests.terms import Vocabulary
@@ -66,13 +66,13 @@ class Profiles:
 
     @cached_property
     def resources(self) -> Described:
-        return Described(self.counts, capped(self.bookmarks.T.tocsr(), MOST_SAVERS))
+        return Described(self.counts, top_k(self.bookmarks.T.tocsr(), MOST_SAVERS))
 
     def describe(self, candidates: Candidates) -> Described:
         """The candidates, with what the history says of them. Their new terms come after ours."""
         counts = Descriptions.of(candidates.collection, Vocabulary(self._numbers)).counts()
         savers = candidates.with_history(candidates.savers, self.resources.savers)
-        return Described(candidates.with_history(counts, self.counts), capped(savers, MOST_SAVERS))
+        return Described(candidates.with_history(counts, self.counts), top_k(savers, MOST_SAVERS))
 
     def held(self, users: np.ndarray, like: Described) -> tuple[np.ndarray, np.ndarray, Described]:
         """The users' held-out bookmarks: whose each is, as a place in `users`, its resource, and
@@ -84,7 +84,7 @@ class Profiles:
         savers = self.resources.savers[resource]
         others = savers.indices != per_cell(savers, users[row])
         if not like.savers.nnz and not self.alone:  # a feed's item has no crowd to describe it
-            counts = capped(counts, np.diff(like.counts.indptr).max()).minimum(1)
+            counts = top_k(counts, np.diff(like.counts.indptr).max()).minimum(1)
         return row, resource, Described(counts, only_cells(savers, others & (like.savers.nnz > 0)))
 
     @cached_property

@@ -8,11 +8,11 @@ import polars as pl
 import scipy.sparse as sp
 
 from tagshelf.core.errors import InputError
-from tagshelf.features.weighting import only_cells, per_cell
+from tagshelf.features.weighting import only_cells, per_cell, top_k
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.personomies import personomies
 from tagshelf.interests.contrast import Contrast
-from tagshelf.interests.descriptions import MOST_TAGS, Descriptions, capped
+from tagshelf.interests.descriptions import MOST_TAGS, Descriptions
 from tagshelf.interests.method import THRESHOLD, Request
 from tagshelf.interests.profiles import Described, Profiles
 from tagshelf.interests.terms import Vocabulary
@@ -100,7 +100,7 @@ class Default:
     def decisions(
         self, trial: Trial, community: Collection, splits: list[tuple[np.ndarray, np.ndarray]]
     ) -> Iterator[np.ndarray]:
-        counts = replace(self._described, tags=capped(community.counts(), MOST_TAGS)).counts()
+        counts = replace(self._described, tags=top_k(community.counts(), MOST_TAGS)).counts()
         saved = community.bookmarks()
         savers = saved.T.tocsr()
         for train, test in (map(trial.resources.take, split) for split in splits):
