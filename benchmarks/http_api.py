@@ -13,21 +13,18 @@ import argparse
 import asyncio
 import json
 import os
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlencode
 
-import httpx
 import numpy as np
 import polars as pl
+from servers import Server, running
 
 import tagshelf
 from tagshelf.taxonomy import Paths
@@ -41,17 +38,6 @@ analyzer=snowball(english)
 vocab=bench
 limit=100
 """
-
-
-@dataclass
-class Server:
-    port: int
-    pid: int
-
-    def cpu(self) -> float:
-        """Seconds that its threads have run, as Linux counts them."""
-        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
-        return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
 def documents(folder: Path) -> pl.DataFrame:
@@ -87,26 +73,6 @@ def train_annif(annif: str, known: pl.DataFrame, work: Path) -> list[str]:
         for step in "load-vocab -L en bench vocabulary.tsv", "train bench corpus.tsv":
             subprocess.run([annif, *step.split()], cwd=work, check=True, capture_output=True)
     return [annif, "run"]
-
-
-@contextmanager
-def running(command: list[str], work: Path) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [*command, "--host", "127.0.0.1", "--port", str(port)]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=work, **quiet) as process:
-        try:
-            while process.poll() is None:
-                with suppress(httpx.TransportError):
-                    httpx.get(f"http://127.0.0.1:{port}/v1/", trust_env=False)
-                    break
-                time.sleep(0.2)
-            else:
-                sys.exit(f"{' '.join(command)} did not start.")
-            yield Server(port, process.pid)
-        finally:
-            process.terminate()
 
 
 def request(text: str) -> bytes:

@@ -21,7 +21,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
-from http_api import one_by_one, running
+from http_api import one_by_one
+from servers import running
 
 MLLM_RECORDS = 3_000  # it gains nothing from more
 SNOWBALL = {"de": "german", "en": "english", "fi": "finnish", "fr": "french", "sv": "swedish"}

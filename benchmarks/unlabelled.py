@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from run import report, tagshelf
+from measuring import report, tagshelf
 
 from tagshelf.features.encoder import ENGLISH, MOST_TOKENS, open_encoder
 

@@ -1,6 +1,6 @@
 """A scikit-learn pipeline like Annif's svc backend: stems and their pairs, TF-IDF, LinearSVC.
 
-text_pipeline.py TAGS TEXTS LABELS OUT
+text_pipeline.py TAGS [TEXTS] LABELS OUT
 """
 
 import re
@@ -12,12 +12,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-tags, texts, labels = (
-    pd.read_csv(path, dtype=str, keep_default_na=False) for path in sys.argv[1:4]
+tags, *texts, labels = (
+    pd.read_csv(path, dtype=str, keep_default_na=False) for path in sys.argv[1:-1]
 )
 pieces = [
     tags.groupby("resource").tag.agg(" ".join),
-    *texts.set_index("resource").to_dict("series").values(),
+    *(column for table in texts for _, column in table.set_index("resource").items()),
 ]
 documents = pd.concat(pieces).groupby(level=0).agg(" ".join)
 labels = labels[labels.resource.isin(documents.index)]
@@ -29,4 +29,4 @@ vectorizer = TfidfVectorizer(
 model = make_pipeline(vectorizer, LinearSVC()).fit(documents[labels.resource], labels.category)
 
 unfiled = documents.drop(labels.resource)
-pd.Series(model.predict(unfiled), unfiled.index, name="category").to_csv(sys.argv[4])
+pd.Series(model.predict(unfiled), unfiled.index, name="category").to_csv(sys.argv[-1])

@@ -1,0 +1,31 @@
+"""Read the data folders that docs/benchmarks.md describes. Any table may be gzipped."""
+
+import polars as pl
+
+
+def find(folder, name):
+    """The path of a table, or None."""
+    return min(folder.glob(f"{name}.csv*"), default=None)
+
+
+def load(path):
+    return pl.read_csv(path, infer_schema=False, glob=False)
+
+
+def table(folder, name):
+    if not (path := find(folder, name)):
+        raise SystemExit(f"{folder} has no {name}.csv. See docs/benchmarks.md.")
+    return load(path)
+
+
+def evidence(folder):
+    """The files of tags and texts that the folder has."""
+    return [path for name in ("tags", "texts") if (path := find(folder, name))]
+
+
+def label_files(folder):
+    """By task: `books/labels-ddc.csv` is books-ddc."""
+    return {
+        folder.resolve().name + path.name.split(".")[0].removeprefix("labels"): path
+        for path in sorted(folder.glob("labels*.csv*"))
+    }
