@@ -18,6 +18,13 @@ def table(folder, name):
     return load(path)
 
 
+def tag_counts(folder):
+    """`resource`, `tag`, and how often it was given."""
+    tags = table(folder, "tags")
+    count = pl.col("count").cast(int).sum() if "count" in tags else pl.len()
+    return tags.group_by("resource", "tag", maintain_order=True).agg(count=count)
+
+
 def evidence(folder):
     """The files of tags and texts that the folder has."""
     return [path for name in ("tags", "texts") if (path := find(folder, name))]

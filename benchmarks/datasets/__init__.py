@@ -1,0 +1,1 @@
+"""Builders of the benchmarks' data sets: a module for each source."""
