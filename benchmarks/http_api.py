@@ -13,7 +13,6 @@ import argparse
 import asyncio
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,63 +21,51 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlencode
 
+import annif_side
 import numpy as np
 import polars as pl
+from folders import evidence, find, label_files, load, table
+from measuring import measure, tagshelf
 from servers import Server, running
 
-import tagshelf
-from tagshelf.taxonomy import Paths
-
 TURN = 50  # requests to one server before the other has its turn
-PROJECT = """[bench]
-name=bench
-language=en
-backend=svc
-analyzer=snowball(english)
-vocab=bench
-limit=100
-"""
+PROJECT = "svc"  # Annif's, and so the name of our model too
 
 
 def documents(folder: Path) -> pl.DataFrame:
-    def table(name: str) -> pl.DataFrame:
-        return pl.read_csv(min(folder.glob(f"{name}.csv*")), infer_schema=False, glob=False)
-
-    tags = table("tags").group_by("resource").agg(pl.col("tag").unique().sort().str.join("; "))
-    labels = table("labels").join(tags, "resource", "left").join(table("texts"), "resource", "left")
-    text = pl.concat_str("tag", "title", separator="; ", ignore_nulls=True)
-    uris = {cell: Paths().uri(Paths().parse(cell)) for cell in labels["category"].unique()}
+    tags = (
+        table(folder, "tags").group_by("resource").agg(pl.col("tag").unique().sort().str.join("; "))
+    )
+    labels = load(min(label_files(folder).values())).join(tags, "resource", "left")
+    if find(folder, "texts"):
+        labels = labels.join(table(folder, "texts"), "resource", "left")
+    text = pl.concat_str("tag", pl.col("^title$"), separator="; ", ignore_nulls=True)
     return labels.with_columns(
-        text=text.str.replace_all(r"\s+", " "), uri=pl.col("category").replace(uris)
+        text=text.str.replace_all(r"\s+", " "),
+        uri=pl.col("category").replace(annif_side.uris(labels["category"])),
     ).sort("resource")
 
 
 def train_ours(folder: Path, known: pl.DataFrame, work: Path) -> list[str]:
-    if not (model := work / "bench.model").exists():
-        files = [min(folder.glob(f"{name}.csv*")) for name in ("tags", "texts")]
-        tagshelf.Classifier().fit([*files, known.select("resource", "category")]).save(model)
-    return [sys.executable, "-m", "tagshelf", "serve", str(model)]
+    if not (model := work / f"{PROJECT}.model").exists():
+        known.select("resource", "category").write_csv(work / "known.csv")
+        measure(tagshelf("train", *evidence(folder), work / "known.csv", "-o", model))
+    return tagshelf("serve", model)
 
 
-def train_annif(annif: str, known: pl.DataFrame, work: Path) -> list[str]:
-    if not (work / "data/projects/bench/svc-model.gz").exists():
-        (work / "projects.cfg").write_text(PROJECT)
-        subject = pl.format("<{}>", "uri")
-        tables = {
-            "vocabulary.tsv": known.select(subject, "category").unique().sort("category"),
-            "corpus.tsv": known.select("text", subject),
-        }
-        for name, table in tables.items():
-            table.write_csv(work / name, separator="\t", include_header=False, quote_style="never")
-        for step in "load-vocab -L en bench vocabulary.tsv", "train bench corpus.tsv":
-            subprocess.run([annif, *step.split()], cwd=work, check=True, capture_output=True)
-    return [annif, "run"]
+def train_annif(command: str, known: pl.DataFrame, work: Path) -> list[str]:
+    if not (work / "data/projects" / PROJECT / "svc-model.gz").exists():
+        annif, uris = annif_side.Annif(command, work), annif_side.uris(known["category"])
+        annif.set_up(annif_side.write_vocabulary(uris, work / "vocabulary.tsv"), [PROJECT])
+        corpus = known.with_columns(uris=pl.concat_list("uri"))
+        annif.train([PROJECT], annif_side.write_corpus(corpus, work / "corpus.tsv"))
+    return [command, "run"]
 
 
-def request(text: str) -> bytes:
+def request(text: str, project: str = PROJECT) -> bytes:
     body = urlencode({"text": text})
     return (
-        "POST /v1/projects/bench/suggest HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+        f"POST /v1/projects/{project}/suggest HTTP/1.1\r\nHost: 127.0.0.1\r\n"
         f"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(body)}\r\n\r\n"
         f"{body}"
     ).encode()
@@ -94,8 +81,10 @@ async def call(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, sent:
     return body
 
 
-async def one_by_one(servers: dict[str, Server], asked: pl.DataFrame) -> None:
-    requests = [request(text) for text in asked["text"]]
+async def one_by_one(
+    servers: dict[str, Server], asked: pl.DataFrame, project: str = PROJECT
+) -> None:
+    requests = [request(text, project) for text in asked["text"]]
     for server in servers.values():  # Annif loads its model at the first request
         link = await asyncio.open_connection("127.0.0.1", server.port)
         for sent in requests[:TURN]:
@@ -163,10 +152,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30, help="of the load; 0 skips it")
     options = parser.parse_args()
 
-    table = documents(options.folder)
-    held = pl.col("fold") == table["fold"].min()
-    known = table.filter(~held)
-    asked = table.filter(held).sample(fraction=1, shuffle=True, seed=0).head(options.requests)
+    found = documents(options.folder)
+    held = pl.col("fold") == found["fold"].min()
+    known = found.filter(~held)
+    asked = found.filter(held).sample(fraction=1, shuffle=True, seed=0).head(options.requests)
     with ExitStack() as stack:
         work = (options.work or Path(stack.enter_context(tempfile.TemporaryDirectory()))).resolve()
         work.mkdir(exist_ok=True)
@@ -175,8 +164,8 @@ def main() -> None:
             commands["Annif"] = train_annif(options.annif, known, work)
         servers = {name: stack.enter_context(running(c, work)) for name, c in commands.items()}
         asyncio.run(one_by_one(servers, asked))
-        load = servers["tagshelf"], asked["text"], options.clients, options.seconds
-        if options.seconds and not asyncio.run(all_at_once(*load)):
+        crowd = servers["tagshelf"], asked["text"], options.clients, options.seconds
+        if options.seconds and not asyncio.run(all_at_once(*crowd)):
             sys.exit(1)
 
 

@@ -1,129 +1,131 @@
-"""Train and suggest beside Annif's ensemble of Omikuji Bonsai, Omikuji Parabel and MLLM.
+"""F1@5 of subjects or tags beside Annif's, and what each side costs.
 
-    python benchmarks/indexing.py FOLDER [--language en] [--annif PATH] [--work DIR]
-                                         [--share 1] [--requests 500]
+    python benchmarks/indexing.py FOLDER... [--annif PATH] [--backends NAME,...] [--language CODE]
+                                  [--share 1] [--tested N] [--requests 0]
 
-FOLDER holds texts.csv (resource, title, perhaps description), train.csv and test.csv (resource,
-category), each perhaps gzipped, and Annif's vocabulary.tsv. Both programs get the same corpus in
-Annif's TSV, train, score the test documents, and then answer them over HTTP in turns. Annif needs
-its omikuji extra and NLTK's punkt_tab. `--share 0.1` shows how the cost grows.
+A folder holds texts.csv, train.csv and test.csv. The last two have `category`, a URI of its
+vocabulary.tsv, or else `tag`. Both programs learn from the same documents and suggest five labels
+for each test document. Annif's best backend is picked on those, which favours it. It needs its
+omikuji extra and NLTK's punkt_tab. `--share 0` goes by the vocabulary's labels alone.
 """
 
 import argparse
 import asyncio
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import annif_side
+import numpy as np
 import polars as pl
+import scores
+from folders import load, table
 from http_api import one_by_one
+from measuring import measure, megabytes, tagshelf
 from servers import running
 
-MLLM_RECORDS = 3_000  # it gains nothing from more
-SNOWBALL = {"de": "german", "en": "english", "fi": "finnish", "fr": "french", "sv": "swedish"}
-BACKENDS = {
-    "bonsai": "omikuji\nngram=2\nmin_df=2\ncluster_balanced=False\ncluster_k=100\nmax_depth=3",
-    "parabel": "omikuji",
-    "mllm": "mllm",
-    "bench": "ensemble\nsources=bonsai:3,parabel:3,mllm:1",
-}
+
+def documents(folder, part):
+    """`resource`, its texts and a list `labels`, in a fixed random order."""
+    labels = table(folder, part).group_by("resource").agg(labels=pl.nth(1))
+    found = table(folder, "texts").join(labels, "resource")
+    return found.sort("resource").sample(fraction=1, shuffle=True, seed=0)
 
 
-def corpus(folder: Path, part: str) -> pl.DataFrame:
-    def table(name: str) -> pl.DataFrame:
-        return pl.read_csv(min(folder.glob(f"{name}.csv*")), infer_schema=False, glob=False)
+def show(side, f1, cost, remark):
+    print(f"  {side:20} F1@5 {f1:.3f} {cost}   {remark}", flush=True)
 
-    texts = table("texts")
-    text = pl.concat_str(texts.columns[1:], separator=" ", ignore_nulls=True)
-    documents = table(part).group_by("resource").agg("category").join(texts, "resource")
-    documents = documents.sort("resource").sample(fraction=1, shuffle=True, seed=0)
-    return documents.select(
-        text=text.str.replace_all(r"\s+", " "),
-        subjects=pl.format("<{}>", pl.col("category").list.join("> <")),
-        uri=pl.col("category").list.first(),
+
+def ours(train, test, vocabulary, work):
+    """Returns the F1@5 and the cost, and leaves the model in `work`."""
+    job, column = ("index", "category") if vocabulary else ("tag", "tag")
+    old, labels, new, out = (work / f"{name}.csv" for name in ("old", "labels", "new", "out"))
+    train.drop("labels").write_csv(old)
+    train.select("resource", pl.col("labels").alias(column)).explode(column).write_csv(labels)
+    test.drop("labels").write_csv(new)
+    model, scheme = work / "bench.model", ["--scheme", vocabulary] if vocabulary else []
+    five = "--limit", scores.TOP, "--threshold", "0", "-o", out
+    if train.is_empty():
+        cost, size = measure(tagshelf(job, new, *scheme, *five)), ""
+    else:
+        learning = tagshelf("train", old, labels, "--job", job, *scheme, "-o", model)
+        cost = measure(learning, tagshelf(job, new, "--model", model, *five))
+        size = f"a model of {megabytes(model):.0f} MB, "
+    rows = load(out).drop_nulls(column).with_columns(pl.col("confidence").cast(float))
+    found = dict(rows.group_by("resource").agg(column).rows())
+    f1 = scores.f1_at_5(
+        [found.get(name, []) for name in test["resource"]], test["labels"].to_list()
     )
+    right = pl.col(column).is_in(pl.col("labels"))
+    error = scores.calibration_error(rows.join(test, "resource", maintain_order="left"), right)
+    show("tagshelf", f1, cost, f"{size}calibration error {error:.3f}")
+    return f1, cost
 
 
-def measure(name: str, steps: list[list[str]], work: Path, model: Path, scored: str) -> float:
-    """Run the steps, of which the last leaves its scores in `scored`. Gives CPU seconds."""
-    cpu, memory, start = 0.0, 0, time.perf_counter()
-    for step in steps:
-        with (work / "output.txt").open("w") as out, (work / "errors.txt").open("w") as errors:
-            process = subprocess.Popen(step, cwd=work, stdout=out, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{' '.join(step)} failed:\n{(work / 'errors.txt').read_text()[-2000:]}")
-        cpu, memory = cpu + usage.ru_utime + usage.ru_stime, max(memory, usage.ru_maxrss)
-    scores = json.loads((work / scored).read_text())
-    size = sum(path.stat().st_size for path in [model, *model.rglob("*")] if path.is_file())
-    print(
-        f"{name:10}F1@5 {scores.get('measures', scores)['F1@5']:.3f}, {cpu:.0f} CPU s, "
-        f"{time.perf_counter() - start:.0f} s, {memory / 1e3:,.0f} MB of memory, "
-        f"a model of {size / 1e6:.0f} MB",
-        flush=True,
-    )
-    return cpu
+def for_annif(documents, uris):
+    text = pl.concat_str(pl.exclude("resource", "labels"), separator=" ", ignore_nulls=True)
+    named = pl.col("labels").list.eval(pl.element().replace(uris)) if uris else "labels"
+    return documents.select(text=text, uris=named).with_columns(uri=pl.col("uris").list.first())
 
 
-def ours(vocabulary: str, language: str, work: Path) -> tuple[float, list[str]]:
-    tagshelf = [sys.executable, "-m", "tagshelf"]
-    train = ["train", "train.tsv", "--job", "index", "--scheme", vocabulary, "--language", language]
-    steps = [
-        [*tagshelf, *train, "-o", "bench.model"],
-        [*tagshelf, "evaluate", "test.tsv", "--model", "bench.model", "--json"],
-    ]
-    cpu = measure("tagshelf", steps, work, work / "bench.model", "output.txt")
-    return cpu, [*tagshelf, "serve", "bench.model"]
+def theirs(annif, projects, train, test, vocabulary, our_cost):
+    """The best F1@5, and its project."""
+    loading, found = annif.set_up(vocabulary, projects), []
+    training = annif.train(projects, annif_side.write_corpus(train, annif.work / "train.tsv"))
+    corpus = annif_side.write_corpus(test, annif.work / "test.tsv")
+    for project in projects:
+        cost, suggested = annif.suggest(project, corpus, scores.TOP)
+        cost = sum(map(training.get, annif_side.parts(project)), loading + cost)
+        f1, size = scores.f1_at_5(suggested, test["uris"].to_list()), annif.megabytes(project)
+        remark = f"a model of {size:.0f} MB, tagshelf's speed is {our_cost.lead_over(cost)}"
+        show(f"Annif {project}", f1, cost, remark)
+        found.append((f1, project))
+    return max(found)
 
 
-def theirs(annif: str, vocabulary: str, language: str, work: Path) -> tuple[float, list[str]]:
-    shared = f"language={language}\nanalyzer=snowball({SNOWBALL[language]})\nvocab=bench\nlimit=100"
-    projects = (f"[{name}]\n{shared}\nbackend={own}\n" for name, own in BACKENDS.items())
-    (work / "projects.cfg").write_text("\n".join(projects))
-    steps = [
-        [annif, "load-vocab", "--force", "-L", language, "bench", vocabulary],
-        [annif, "train", "bonsai", "train.tsv"],
-        [annif, "train", "parabel", "train.tsv"],
-        [annif, "train", "--docs-limit", str(MLLM_RECORDS), "mllm", "train.tsv"],
-        [annif, "eval", "--metric", "F1@5", "--metrics-file", "annif.json", "bench", "test.tsv"],
-    ]
-    return measure("Annif", steps, work, work / "data/projects", "annif.json"), [annif, "run"]
+def compare(folder, options, work):
+    """Returns tagshelf's F1@5 as a multiple of Annif's best, if Annif ran."""
+    train, test = (documents(folder, part) for part in ("train", "test"))
+    train, test = train.head(round(options.share * train.height)), test[: options.tested]
+    print(f"{folder.name}: {train.height:,} documents to learn from, and {test.height:,} to score")
+    vocabulary = next(folder.resolve().glob("vocabulary.tsv"), None)
+    f1, cost = ours(train, test, vocabulary, work)
+    if train.is_empty():
+        return None
+    uris = {} if vocabulary else annif_side.uris(pl.concat([train, test])["labels"].explode())
+    train, test = (for_annif(part, uris) for part in (train, test))
+    best, project, commands = None, "bench", {}
+    if options.annif:
+        language = options.language or ("fi" if folder.name.endswith("-fi") else "en")
+        annif = annif_side.Annif(options.annif, work, language)
+        vocabulary = vocabulary or annif_side.write_vocabulary(uris, work / "tags.tsv")
+        best, project = theirs(annif, options.backends, train, test, vocabulary, cost)
+        commands["Annif"] = [options.annif, "run"]
+    if options.requests:
+        commands = {"tagshelf": tagshelf("serve", f"{project}=bench.model"), **commands}
+        with ExitStack() as stack:
+            servers = {name: stack.enter_context(running(c, work)) for name, c in commands.items()}
+            asyncio.run(one_by_one(servers, test.head(options.requests), project))
+    return f1 / best if best else None
 
 
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--language", choices=SNOWBALL, default="en")
-    parser.add_argument("--annif", type=os.path.abspath, help="the path of an `annif` command")
-    parser.add_argument("--work", type=Path, help="keep the corpora and models here")
+    parser.add_argument("folders", nargs="+", type=Path)
+    annif_side.add_options(parser, "parabel,bonsai,parabel-mllm,bonsai-mllm,ensemble")
+    parser.add_argument(
+        "--language", choices=annif_side.SNOWBALL, help="Annif's: en, or fi for a folder NAME-fi"
+    )
     parser.add_argument("--share", type=float, default=1, help="of the training documents to use")
-    parser.add_argument("--requests", type=int, default=500, help="over HTTP; 0 skips that")
-    options = parser.parse_args()
-
-    train, test = (corpus(options.folder, part) for part in ("train", "test"))
-    train = train.head(round(options.share * train.height))
-    setting = str(options.folder.resolve() / "vocabulary.tsv"), options.language
-    print(f"{train.height:,} documents to learn from, and {test.height:,} to score.")
-    with ExitStack() as stack:
-        work = (options.work or Path(stack.enter_context(tempfile.TemporaryDirectory()))).resolve()
-        work.mkdir(exist_ok=True)
-        for name, table in ("train.tsv", train), ("test.tsv", test):
-            lines = table.drop("uri")
-            lines.write_csv(work / name, separator="\t", include_header=False, quote_style="never")
-        runs = {"tagshelf": ours(*setting, work)}
-        if options.annif:
-            runs["Annif"] = theirs(options.annif, *setting, work)
-            print(f"Annif took {runs['Annif'][0] / runs['tagshelf'][0]:.1f} times the CPU time.")
-        if options.requests:
-            servers = {
-                n: stack.enter_context(running(serve, work)) for n, (_, serve) in runs.items()
-            }
-            asyncio.run(one_by_one(servers, test.head(options.requests)))
+    parser.add_argument("--tested", type=int, metavar="N", help="use only so many test documents")
+    parser.add_argument("--requests", type=int, default=0, help="also time so many over HTTP")
+    options, ratios = parser.parse_args(), []
+    for folder in options.folders:
+        with tempfile.TemporaryDirectory() as work:
+            if ratio := compare(folder, options, Path(work)):
+                ratios.append(ratio)
+    if ratios:
+        print(f"F1@5 against Annif's best, in the median: {np.median(ratios) - 1:+.1%}")
 
 
 if __name__ == "__main__":

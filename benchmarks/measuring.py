@@ -1,5 +1,6 @@
 """What a process costs, from its start to its end. Peak memory needs Linux."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -38,7 +39,9 @@ def python(*arguments):
 
 
 def tagshelf(*arguments):
-    return python("-m", "tagshelf", *arguments)
+    """TAGSHELF_COMMAND names another, such as an earlier release's."""
+    other = os.environ.get("TAGSHELF_COMMAND")
+    return [other, *arguments] if other else python("-m", "tagshelf", *arguments)
 
 
 def api(code, *files):

@@ -188,7 +188,9 @@ def subjects(given):
         given.compare(f"{size:,} links: tag", tagshelf("tag", links, "-o", given.out))
         given.compare(f"{size:,} links: Indexer.fit and predict", api(fit, links))
         if given.annif:
-            script("indexing.py", folder, *given.annif)
+            script(
+                "indexing.py", folder, *given.annif, "--backends", "ensemble", "--requests", "500"
+            )
 
 
 def reader(given):
