@@ -3,12 +3,8 @@
 A podcast's episode is not the page that it links to, which is often the show's.
 """
 
-import io
 import re
-from calendar import timegm
 from collections.abc import Iterable, Iterator
-from html import escape
-from html.entities import html5
 from typing import Any
 from urllib.parse import urljoin
 
@@ -16,12 +12,12 @@ import polars as pl
 
 from tagshelf.core.html import html_text
 from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.feed_entries import Entry, read_entries
 from tagshelf.formats.identity import url_keys
-from tagshelf.formats.markup import FORBIDDEN, load_json, person, refuse_entities, strings
+from tagshelf.formats.markup import load_json, person, strings
 from tagshelf.formats.records import Reading, Record, from_records
-from tagshelf.formats.source import AGAIN, File
+from tagshelf.formats.source import File
 
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\d+;|#x[\da-fA-F]+;)(?:\w+;)?", re.S)
 _ARXIV = re.compile(r"^arXiv:\S+\s+Announce Type: \S+\s+Abstract:\s*")
 
 
@@ -31,10 +27,10 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
         feed = load_json(file, text)
         home = " ".join(strings(feed.get("home_page_url")))
         return _batches(map(_json_item, feed["items"]), home, file, reading, False)
-    feed = _parse(file, text)
-    home = feed.feed.get("link", "")
+    *entries, channel = read_entries(file, text)
+    home = channel.link or ""
     pinboard = bool(re.match(r"https?://(\w+\.)?pinboard\.in/", home))
-    items = (_entry(entry, pinboard) for entry in feed.entries)
+    items = (_entry(entry, pinboard) for entry in entries)
     return _batches(items, home, file, reading, pinboard)
 
 
@@ -42,7 +38,9 @@ def _batches(
     items: Iterable[Record], home: str, file: File, reading: Reading, personal: bool
 ) -> Iterator[Batch]:
     """Pages, known by their address, and episodes, known by their guid or else their enclosure."""
-    records = [item | {"url": _absolute(item.get("url"), home, file)} for item in items]
+    records = list(items)
+    for record in records:
+        record["url"] = _absolute(record.get("url"), home, file)
     *keys, channel = url_keys(pl.Series([*(r["url"] for r in records), home], dtype=pl.String))
     pages, episodes = [], []
     for record, key in zip(records, keys, strict=True):
@@ -58,36 +56,6 @@ def _batches(
         yield from from_records(some, file, reading, personal)
 
 
-def _parse(file: File, text: str) -> Any:
-    import feedparser
-
-    refuse_entities(file, text.encode())
-    content = _AMPERSAND.sub(_as_xml, text).encode().translate(None, FORBIDDEN)
-    feed = feedparser.parse(
-        io.BytesIO(content),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,  # it becomes plain text
-        resolve_relative_uris=False,
-    )
-    # Many feeds are ill-formed and yet whole. Those are read.
-    if feed.bozo and hasattr(error := feed.bozo_exception, "getLineNumber"):
-        items = len(re.findall(r"</(?:item|entry)\s*>", text))
-        if items != len(feed.entries) or not re.search(
-            r"</(\w+:)?(rss|feed|RDF)\s*>", text[-4096:]
-        ):
-            problem = f"the feed is cut short or damaged ({error.getMessage()}). {AGAIN}"
-            raise file.error(problem, f"line {error.getLineNumber():,}")
-    return feed
-
-
-def _as_xml(found: re.Match[str]) -> str:
-    """Feeds use HTML's entities, and leave the & of R&D bare."""
-    if not found[0].startswith("&"):
-        return found[0]
-    letters = html5.get(found[0][1:])
-    return escape(letters) if letters else f"&amp;{found[0][1:]}"
-
-
 def _absolute(link: str | None, home: str, file: File) -> str | None:
     if not link or "://" in link:
         return link
@@ -98,7 +66,9 @@ def _absolute(link: str | None, home: str, file: File) -> str | None:
 
 def _enclosure(attached: Any, address: str, kind: str) -> str | None:
     """The first attached file that is no picture: news sites attach one to every article."""
-    files = (file for file in attached or [] if isinstance(file, dict) and file.get(address))
+    if not attached:
+        return None
+    files = (file for file in attached if isinstance(file, dict) and file.get(address))
     return next((str(f[address]) for f in files if not str(f.get(kind)).startswith("image")), None)
 
 
@@ -111,26 +81,22 @@ def _item(own: str | None, link: str | None, **fields: Any) -> Record:
     return {"id": own, "url": link, **fields}
 
 
-def _entry(entry: Any, pinboard: bool) -> Record:
-    def words(detail: Any) -> str | None:
-        value = detail and detail.get("value")
-        return value if not value or detail.get("type") == "text/plain" else html_text(value)
-
-    tags = [tag.get("term") or tag.get("label") or "" for tag in entry.get("tags", [])]
-    date = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-    summary, content = words(entry.get("summary_detail")), words(entry.get("content", [None])[0])
-    # Without a <link>, feedparser offers the id as one, whatever it is.
-    link = entry.get("link") if entry.get("link") != entry.get("id") else None
+def _entry(entry: Entry, pinboard: bool) -> Record:
+    summary, content = entry.summary, entry.content
+    # An id stands in for a missing link only if it looks like one.
+    link = (
+        entry.link if entry.link != entry.id or re.match("https?://|/", entry.link or "") else None
+    )
     return _item(
-        entry.get("id") if not pinboard else None,
-        link or (entry.get("link") if re.match("https?://|/", entry.get("link", "")) else None),
-        enclosure=_enclosure(entry.get("enclosures"), "href", "type"),
-        title=words(entry.get("title_detail")),
-        author=None if pinboard else entry.get("author"),
+        entry.id if not pinboard else None,
+        link,
+        enclosure=_enclosure(entry.enclosures, "href", "type"),
+        title=entry.title,
+        author=None if pinboard else entry.author,
         description=summary or content,
         text=content if summary and content != summary else None,
-        tags=" ".join(tags).split() if pinboard else tags,
-        time=date and str(timegm(date)),
+        tags=" ".join(entry.tags).split() if pinboard else entry.tags,
+        time=None if entry.time is None else str(entry.time),
     )
 
 
