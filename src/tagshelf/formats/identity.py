@@ -7,6 +7,7 @@ from hashlib import blake2b
 import polars as pl
 
 _ISBN = re.compile(r"(?<![\w.])(?:97[89][- ]?(?:\d[- ]?){9}\d|(?:\d-?){6,9}[\dX])(?!\w|\.\d*[1-9])")
+_DASHES = re.compile("[‐‑–]")
 ROUNDED = r"(?i)^\d[.,]?\d*E\+?\d+$|^97[89]\d{5}0{5}$"  # by a spreadsheet
 _TRACKING = (
     "utm_[a-z_]*|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid"
@@ -20,7 +21,7 @@ _ADDRESS = (
 
 def isbn13(cell: str) -> str | None:
     """The first ISBN in a cell whose check digit holds, as 13 digits."""
-    for found in _ISBN.findall(re.sub("[‐‑–]", "-", cell.upper().replace("ISBN", " "))):
+    for found in _ISBN.findall(_DASHES.sub("-", cell.upper().replace("ISBN", " "))):
         digits = found.replace("-", "").replace(" ", "").zfill(10)
         if len(digits) == 13:
             if digits[-1] == _check_digit(digits[:12]) and not digits.endswith("00000"):

@@ -7,6 +7,7 @@ found by their terminators. Nothing is decoded until it is asked for, and so wri
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from tagshelf.formats.markup import FORBIDDEN, elements
@@ -138,19 +139,27 @@ def _fields(raw: bytes) -> list[Field]:
 
 def _from_xml(file: File) -> Iterator[Marc]:
     for element in elements(file, "record"):
-        record = Marc(b"", [], attributes=element.attrib)
+        leader, fields = "", []
         for child in element:
-            kind, data = child.tag.rpartition("}")[2], child.text or ""
-            if kind == "leader":
-                record.leader = data.encode()
-            elif kind in ("controlfield", "datafield"):
-                if kind == "datafield":
-                    data = (child.get("ind1") or " ") + (child.get("ind2") or " ")
-                    data += "".join(f"\x1f{s.get('code') or ' '}{s.text or ''}" for s in child)
-                record.fields.append(Field(child.get("tag", "").encode(), data.encode()))
+            kind = _local(child.tag)
+            if kind == "datafield":
+                data = (child.get("ind1") or " ") + (child.get("ind2") or " ")
+                for part in child[:]:
+                    data += f"\x1f{part.get('code') or ' '}{part.text or ''}"
+            elif kind == "controlfield":
+                data = child.text or ""
+            else:
+                leader = (child.text or "") if kind == "leader" else leader
+                continue
+            fields.append(Field(child.get("tag", "").encode(), data.encode()))
         # OAI-PMH and SRU wrap each record in a <record> of their own.
-        if record.fields or record.leader:
-            yield record
+        if fields or leader:
+            yield Marc(leader.encode(), fields, attributes=element.attrib)
+
+
+@lru_cache(64)
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 def _from_mrk(file: File) -> Iterator[Marc]:

@@ -32,34 +32,50 @@ def refuse_entities(file: File, start: bytes) -> None:
 
 def elements(file: File, name: str) -> Iterator["Element"]:
     """Each element of this name in any namespace, forgotten once the next is asked for."""
-    from xml.etree.ElementTree import ParseError, XMLPullParser
+    from xml.etree.ElementTree import ParseError, TreeBuilder, XMLParser
 
-    parser: Any = XMLPullParser(("start", "end"))
-    above: list[Element] = []
-    spaced, begun = "}" + name, False
+    # The tree is harvested as it grows: an event for each tag would cost more than the parsing.
+    top = (builder := TreeBuilder()).start("", {})
+    parser = XMLParser(target=builder)
     try:
         for i, block in enumerate(file.utf8()):
             block = (block if i else _DECLARATION.sub(b"", block)).translate(None, FORBIDDEN)
-            if not begun:
+            if not len(top):
                 if i:
                     raise file.error(f"its first megabytes hold no XML element. {AGAIN}")
                 refuse_entities(file, block)
-            for at in range(0, len(block), 1 << 14):
-                parser.feed(block[at : at + (1 << 14)])
-                for event, element in parser.read_events():
-                    if event == "start":
-                        above.append(element)
-                        begun = True
-                        if len(above) > MAX_NESTING:
-                            raise too_deep(file)
-                    elif above.pop().tag.endswith(spaced) or element.tag == name:
-                        yield element
-                        if above:
-                            above[-1].remove(element)
+            for at in range(0, len(block), 1 << 13):
+                parser.feed(block[at : at + (1 << 13)])
+                yield from _harvest(file, top, name, True)
         parser.close()
+        yield from _harvest(file, top, name, False)
     except ParseError as error:
         problem = f"the XML is cut short or damaged ({str(error).split(':')[0]}). {AGAIN}"
         raise file.error(problem, f"line {error.position[0]:,}") from error
+
+
+def _harvest(file: File, parent: "Element", name: str, growing: bool) -> Iterator["Element"]:
+    """The named elements that are whole. While a tree is `growing`, no last child need be."""
+    spaced, depth, inside = "}" + name, 0, False
+    while len(parent):
+        if not inside:  # a named element keeps what it holds
+            level = whole = parent[: len(parent) - growing]
+            del parent[: len(whole)]
+            for _ in range(depth, MAX_NESTING):
+                if not (level := [child for e in level if len(e) for child in e[:]]):
+                    break
+            else:
+                raise too_deep(file)
+            (holder := parent.makeelement("", {})).extend(whole)
+            tags = {element.tag for element in holder.iter()}
+            named = {tag for tag in tags if tag == name or tag.endswith(spaced)}
+            yield from (e for e in holder.iter(*named if len(named) == 1 else ()) if e.tag in named)
+        if not growing:
+            return
+        parent, depth = parent[-1], depth + 1
+        inside = inside or parent.tag == name or parent.tag.endswith(spaced)
+        if depth > MAX_NESTING:
+            raise too_deep(file)
 
 
 def too_deep(file: File) -> Exception:

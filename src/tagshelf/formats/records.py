@@ -1,12 +1,13 @@
 """From rows whose columns are named for their roles to the one input model."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tagshelf.folksonomy.batch import INBOX, MACHINE, REVIEW, TEXT_SOURCES, Batch
@@ -23,7 +24,7 @@ _SCHEMES = ("ddc", "lcc")
 _LISTS = ("tags", *FILINGS)
 _WORDING = ("title", "text", "description")  # the first that it has tells a record from others
 _PLACEHOLDER = r"^(?:\W+|0+|9{10,}|#?n/?a|none|null|unknown|no isbn)$"  # typed for a missing key
-_CHUNK = 20_000
+_CHUNK, _FEW = 20_000, 50  # records
 
 Record = dict[str, Any]  # role to value; or {"skip": why}
 
@@ -47,15 +48,43 @@ def from_records(
 ) -> Iterator[Batch]:
     """An export's batches. `tags` and the categories are lists, and the other roles text."""
     batches, stream, done = Batches(file, reading, personal), iter(records), 0
-    while chunk := list(islice(stream, _CHUNK)):
-        roles = dict.fromkeys(role for record in chunk for role in record)
-        rows = pl.DataFrame(
-            pl.Series(role, [r.get(role) for r in chunk], TEXTS if role in _LISTS else pl.String)
-            for role in roles
-        )
+    while (rows := _frame(islice(stream, _CHUNK))).height:
         rows = rows.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
         yield batches(rows.with_row_index("record", done + 1))
-        done += len(chunk)
+        done += rows.height
+
+
+def _frame(records: Iterator[Record]) -> pl.DataFrame:
+    """Lists are laid end to end, as polars would make a series of each. Records are let go a few
+    at a time, or the garbage collector would keep going over them."""
+    cells: dict[str, list[Any]] = {}  # by role; of a list, its length
+    items: dict[str, list[str]] = defaultdict(list)
+    height = 0
+    while few := list(islice(records, _FEW)):
+        for role in dict.fromkeys(chain(cells, *few)):
+            values = [record.get(role) for record in few]
+            if role in _LISTS:
+                items[role] += chain.from_iterable(filter(None, values))
+                values = [None if value is None else len(value) for value in values]
+            if role not in cells:
+                cells[role] = [None] * height
+            cells[role] += values
+        height += len(few)
+    return pl.DataFrame(
+        _lists(items[role], values).alias(role)
+        if role in _LISTS
+        else pl.Series(role, values, pl.String)
+        for role, values in cells.items()
+    )
+
+
+def _lists(items: list[str], lengths: list[int | None]) -> pl.Series:
+    length = pl.col("length")
+    rows = pl.Series("length", lengths, pl.Int64).to_frame().with_row_index()
+    owners = np.arange(len(lengths), dtype=np.uint32).repeat(rows["length"].fill_null(0))
+    cells = pl.DataFrame({"index": owners, "items": pl.Series(items, dtype=pl.String)})
+    rows = rows.join(cells.group_by("index").agg("items"), "index", "left", maintain_order="left")
+    return rows.select(pl.when(length == 0).then([]).otherwise("items").cast(TEXTS)).to_series()
 
 
 def page(url: str, **roles: Any) -> Record:
