@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+import scipy.sparse as sp
 from sklearn.linear_model import Ridge
 
 from tagshelf import InterestFilter, read
@@ -18,8 +19,9 @@ def test_weights_are_a_ridge_regression_without_the_users_own_column(split):
     resources = np.delete(model.resources.toarray(), own, axis=1)
     saved = profiles.bookmarks.toarray()[user]
     expected = Ridge(community.RIDGE, fit_intercept=False).fit(resources, saved).coef_
-    weights, _ = model.weights(np.array([user]))
-    assert weights[0] == pytest.approx(np.insert(expected, own, 0), abs=1e-5)
+    ones = sp.csr_array(np.ones((2, len(expected) + 1)))
+    weights = model.weights(np.array([3, user])).parts(ones, np.arange(2)).toarray()
+    assert weights[1] == pytest.approx(np.insert(expected, own, 0), abs=1e-5)
 
 
 @pytest.mark.parametrize("keep", [0.5, 0.8])
@@ -60,6 +62,16 @@ def test_the_bounds_on_work_keep_the_topic(split, monkeypatch):
     picks = InterestFilter().fit(read(split[0])).rank(read(split[1]), top=3)
     topic = pl.col("user").str.slice(1).cast(int) % 6
     assert picks.select(pl.col("resource").str.head(1).cast(int) == topic).to_series().mean() > 0.98
+
+
+def test_a_user_s_strongest_columns_find_the_same_picks_as_all(split, monkeypatch):
+    interests, new = InterestFilter().fit(split[0]), read(split[1])
+    monkeypatch.setattr(community, "SPARE", 0)
+    monkeypatch.setattr(community, "BLOCK", 7)
+    everything = interests.rank(new, top=5)
+    monkeypatch.setattr(community, "PROPOSALS", 1)
+    bounded = interests.rank(new, top=5)
+    assert bounded.join(everything, ["user", "resource", "score"]).height > 0.9 * everything.height
 
 
 def test_the_threshold_holds_for_candidates_that_few_have_saved_yet(split):

@@ -10,9 +10,13 @@ overlap, and diagonal for the rest, so its cost does not grow with the site.
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from threadpoolctl import threadpool_limits
 
 from tagshelf.core.threads import parallel_map
 from tagshelf.features.weighting import (
@@ -32,9 +36,31 @@ from tagshelf.interests.scoring import MORE_VOTES, at_cells, calibrate, reasons,
 
 RIDGE = 50  # λ, for terms and savers that each have a mean square length of 1
 EXACT = 1000  # columns
-CHAMPIONS = 300  # candidates that one column may propose, so that a user's work is bounded
+CHAMPIONS = 300  # candidates that one column may propose
+PROPOSALS = 100  # times that for one user, whose columns would otherwise grow with the site
 SPARE = 20  # the shortlist has twice the candidates wanted, and this many more
-BLOCK_CELLS, BLOCK_USERS = 1 << 23, 128
+BLOCK = 128  # users
+
+
+class Weights(NamedTuple):
+    """Some users' w. As dense rows, they would grow with the users times the site."""
+
+    own: sp.csr_array  # at the columns that each user's bookmarks have
+    exact: np.ndarray  # (users, `columns`)
+    columns: np.ndarray
+
+    def parts(self, vectors: sp.csr_array, row: np.ndarray) -> sp.csr_array:
+        """What each cell of `vectors` adds to its match with the user in its sorted `row`."""
+        own, weights = self.own, np.empty(vectors.nnz, np.float32)
+        dense = np.zeros(own.shape[1], np.float32)
+        bounds = vectors.indptr[row.searchsorted(np.arange(own.shape[0] + 1))]
+        for i, (start, end) in enumerate(pairwise(bounds)):
+            cells = slice(*own.indptr[i : i + 2])
+            columns = own.indices[cells].astype(np.intp)
+            dense[columns], dense[self.columns] = own.data[cells], self.exact[i]
+            weights[start:end] = dense.take(vectors.indices[start:end])
+            dense[columns] = 0
+        return with_values(vectors, vectors.data * weights)
 
 
 class Community:
@@ -46,6 +72,8 @@ class Community:
         self.resources = resources = self._vectors(profiles.resources)
 
         self._exact = np.sort(np.argsort(-document_frequency(resources), kind="stable")[:EXACT])
+        self._place = np.full(resources.shape[1], -1, np.int32)  # of each column among those
+        self._place[self._exact] = np.arange(len(self._exact))
         common = resources[:, self._exact]
         gram = (common.T @ common).toarray() + RIDGE * np.eye(len(self._exact))
         self._inverse = np.linalg.inv(gram).astype(np.float32)
@@ -57,17 +85,19 @@ class Community:
         """Shortlist through an index from columns to candidates, then match those exactly."""
         vectors = self._vectors(candidates)
         allowed = only_cells(vectors, per_cell(vectors, request.allowed))
-        index = top_k(allowed.T.tocsr(), max(CHAMPIONS, 10 * request.top))
+        champions = max(CHAMPIONS, 10 * request.top)
+        index = top_k(allowed.T.tocsr(), champions)
+        sizes, peaks = np.diff(index.indptr), index.max(axis=1).toarray()
         best_known = np.argsort(-np.diff(vectors.indptr), kind="stable")
         best_known = best_known[request.allowed[best_known]]
 
         def pick(block: np.ndarray) -> Picks:
             users = request.users[block]
-            weights, own = self.weights(users)
-            rough = own @ index
+            weights = self.weights(users)
+            rough = _strongest(weights.own, peaks, sizes, PROPOSALS * champions) @ index
             lists = [_shortlist(rough, row, request, i, best_known) for row, i in enumerate(block)]
             row, chosen = np.arange(len(users)).repeat(list(map(len, lists))), np.concatenate(lists)
-            parts = _parts(vectors[chosen], row, weights)
+            parts = weights.parts(vectors[chosen], row)
             held_row, held, held_out = self.profiles.held(users, candidates)
             left_out = self._left_out(held, self._vectors(held_out), held_row, weights)
             threshold, typical = calibrate(left_out, held_row, len(users), request.keep)
@@ -79,11 +109,12 @@ class Community:
             return Picks(users[row[best]], chosen[best], scores[best], why)
 
         everyone = np.arange(len(request.users))
-        size = int(np.clip(BLOCK_CELLS // vectors.shape[1], 1, BLOCK_USERS))
-        return parallel_map(pick, np.split(everyone, everyone[size::size]))
+        blocks = np.split(everyone, everyone[BLOCK::BLOCK])
+        # The blocks fill the cores, and BLAS's own threads would only spin between its products.
+        with threadpool_limits(1, "blas") if len(blocks) > 1 else nullcontext():
+            yield from parallel_map(pick, blocks)
 
-    def weights(self, users: np.ndarray) -> tuple[np.ndarray, sp.csr_array]:
-        """Each user's w as a dense row, and again at just the columns that their bookmarks have."""
+    def weights(self, users: np.ndarray) -> Weights:
         votes = self.profiles.bookmarks[users]
         if (answers := self.profiles.answers) is not None:
             votes = (
@@ -93,22 +124,25 @@ class Community:
         sums = votes @ self.resources
         selves = self._n_terms + users
         sums = only_cells(sums, sums.indices != per_cell(sums, selves))
-        weights = weighted(sums, self._diagonal).toarray()
-        exact = sums[:, self._exact].toarray() @ self._inverse
+        common = np.flatnonzero(self._place[sums.indices] >= 0)
+        cells = per_cell(sums, np.arange(len(users)))[common], self._place[sums.indices[common]]
+        exact = np.zeros((len(users), len(self._exact)), np.float32)
+        exact[cells] = sums.data[common]
+        exact = exact @ self._inverse
         # A user's own column is y itself. This gives the solution without it (Steck's EASE).
         rows = np.flatnonzero(np.isin(selves, self._exact))
         own = self._exact.searchsorted(selves[rows])
         exact[rows] -= (exact[rows, own] / self._inverse[own, own])[:, None] * self._inverse[own]
-        weights[:, self._exact] = exact
-        cells = per_cell(sums, np.arange(len(users))), sums.indices
-        return weights, with_values(sums, weights[cells])
+        weights = weighted(sums, self._diagonal)
+        weights.data[common] = exact[cells]
+        return Weights(weights, exact, self._exact)
 
     def _left_out(
-        self, held: np.ndarray, vectors: sp.csr_array, row: np.ndarray, weights: np.ndarray
+        self, held: np.ndarray, vectors: sp.csr_array, row: np.ndarray, weights: Weights
     ) -> np.ndarray:
         """The match of the bookmarks `held`, less what each added to its user's weights."""
         added = at_cells(self.resources[held], vectors) * self._diagonal[vectors.indices]
-        return _parts(vectors, row, weights).sum(axis=1) - row_sums(vectors, vectors.data * added)
+        return weights.parts(vectors, row).sum(axis=1) - row_sums(vectors, vectors.data * added)
 
     def _vectors(self, described: Described) -> sp.csr_array:
         blocks = zip(self._blocks(described), self._scales, strict=True)
@@ -126,10 +160,15 @@ class Community:
         return [terms[:, : self._n_terms], savers]
 
 
-def _parts(vectors: sp.csr_array, row: np.ndarray, weights: np.ndarray) -> sp.csr_array:
-    """What each cell of `vectors` adds to its match with the user in its `row` of `weights`."""
-    at = per_cell(vectors, row * weights.shape[1]) + vectors.indices
-    return with_values(vectors, vectors.data * weights.take(at))
+def _strongest(own: sp.csr_array, peaks: np.ndarray, sizes: np.ndarray, most: int) -> sp.csr_array:
+    """Each user's columns that can add most to a match, until they make `most` proposals."""
+    strength, cost = abs(own.data) * peaks[own.indices], sizes[own.indices]
+    keep = np.ones(own.nnz, bool)
+    for start, end in pairwise(own.indptr):
+        if cost[start:end].sum() > most:
+            order = start + np.argsort(-strength[start:end])
+            keep[order[cost[order].cumsum() > most]] = False
+    return only_cells(own, keep)
 
 
 def _shortlist(
@@ -137,9 +176,14 @@ def _shortlist(
 ) -> np.ndarray:
     """A user's likeliest candidates, filled up with the best known if too few match."""
     cells, wanted = slice(*rough.indptr[row : row + 2]), 2 * request.top + SPARE
-    is_open = request.open_to(i, rough.indices[cells])
-    found, match = rough.indices[cells][is_open], rough.data[cells][is_open]
+    found, match = rough.indices[cells], rough.data[cells]
+    enough = wanted + request.excluded.indptr[i + 1] - request.excluded.indptr[i]
+    if len(found) > enough:
+        best = np.argpartition(match, -enough)[-enough:]
+        found, match = found[best], match[best]
+    is_open = request.open_to(i, found)
+    found, match = found[is_open], match[is_open]
     if len(found) >= wanted:
         return found[np.argpartition(match, -wanted)[-wanted:]]
-    first = best_known[: wanted + request.excluded.indptr[i + 1] - request.excluded.indptr[i]]
+    first = best_known[:enough]
     return np.union1d(found, first[request.open_to(i, first)][:wanted])
