@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from selectolax.lexbor import LexborHTMLParser
 
 from tagshelf.cli import tagshelf
+from tagshelf.core import archive
+from tagshelf.interests.filter import KIND, MIGRATIONS
 from tagshelf.interests.seen import SeenFile
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -42,6 +44,28 @@ def test_the_example_gives_a_quiet_repeatable_feed():
     assert Path("picks.atom").read_bytes() == first
     rank(BOOKMARKS, "--candidates", FEED, "-o", "picks.atom", "--mute", "python")
     assert {e.title: e.id for e in entries()}.items() < ids.items()
+
+
+@pytest.mark.parametrize("method", ["contrast", "one-class"])
+def test_a_profile_keeps_its_merges(method):
+    Path("old.csv").write_text(
+        "resource,tags\n" + "".join(f"r{i},rye|t{i % 2}\n" for i in range(9))
+    )
+    Path("new.csv").write_text("resource,tags\na,tennis\nb,secale\n")
+    Path("merges.csv").write_text("tag,into\nsecale,rye\n")
+    learning = "old.csv", "--merges", "merges.csv", "--method", method
+    expected = rank(*learning, "--candidates", "new.csv", "--save", "me.profile").stdout
+    assert re.match(r"me,b,.*rye", expected.splitlines()[1])
+    assert rank("--model", "me.profile", "--candidates", "new.csv").stdout == expected
+
+
+def test_a_profile_of_format_2_has_no_merges():
+    rank(BOOKMARKS, "--save", "me.profile")
+    content = archive.load("me.profile", KIND, MIGRATIONS, dict)
+    del content["merges"]
+    archive.save("old.profile", KIND, MIGRATIONS[:1], content)
+    expected = rank(BOOKMARKS, "--candidates", FEED).stdout
+    assert rank("--model", "old.profile", "--candidates", FEED).stdout == expected
 
 
 def test_a_profile_stands_in_for_the_bookmarks():

@@ -145,6 +145,7 @@ class InterestFilter:
         fitted = self._fitted
         content: dict[str, Any] = {"method": self.method, "keep": self.keep, "users": self.users}
         content |= {"names": fitted.names.to_list(), "resources": fitted.resources}
+        content["merges"] = list(fitted.merges.items())
         archive.save(path, KIND, MIGRATIONS, content | fitted.method.content())
 
     @classmethod
@@ -155,6 +156,7 @@ class InterestFilter:
     @classmethod
     def _restore(cls, content: dict[str, Any], encoder: str | None) -> "InterestFilter":
         restored = cls(content.pop("method"), keep=content.pop("keep"))
+        merges = dict(content.pop("merges"))
         users, names = (pl.Series(content.pop(key), dtype=pl.String) for key in ("users", "names"))
         resources = content.pop("resources").reshape(len(names))
         size = resources.max() + 1
@@ -169,7 +171,7 @@ class InterestFilter:
         else:
             method = Contrast(Profiles.restore(content, encoder))
         restored._state = Ranker(
-            users, names, resources, content["bookmarks"], method, restored.keep
+            users, names, resources, content["bookmarks"], method, restored.keep, merges
         )
         return restored
 
@@ -207,4 +209,8 @@ def _from_format_1(content: dict[str, Any]) -> None:
         content["analyzer"] = PORTER.state()
 
 
-MIGRATIONS = [_from_format_1]
+def _from_format_2(content: dict[str, Any]) -> None:
+    content["merges"] = []
+
+
+MIGRATIONS = [_from_format_1, _from_format_2]

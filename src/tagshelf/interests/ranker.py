@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from tagshelf.core.errors import InputError
 from tagshelf.core.progress import task
+from tagshelf.features.renaming import with_merges
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.formats.identity import url_keys
@@ -32,6 +33,7 @@ class Ranker:
     bookmarks: sp.csr_array
     method: Matcher
     keep: float
+    merges: dict[str, str]  # of the history's tags, and so of whatever is matched with it
 
     @classmethod
     def of(cls, history: History, method: Matcher, keep: float) -> "Ranker":
@@ -44,7 +46,9 @@ class Ranker:
             .sort("name")
         )
         users, resources = pl.Series(history.users), named["resource"].to_numpy()
-        return cls(users, named["name"], resources, history.bookmarks, method, keep)
+        return cls(
+            users, named["name"], resources, history.bookmarks, method, keep, collection.merges
+        )
 
     def lists(
         self,
@@ -61,6 +65,7 @@ class Ranker:
         of whatever makes up at least `weakest` of the match."""
         if top is not None and top < 1:
             raise InputError(f"--top must be at least 1, and not {top}.")
+        collection = with_merges(collection, self.merges)
         chosen = self._numbers(_listed(users))
         top = min(top or (TOP_OF_MANY if len(chosen) > 1 else len(collection)), len(collection))
         user_of = places(collection.users, self.users)
@@ -81,7 +86,8 @@ class Ranker:
             had += _met(feedback.filter(pl.col("verdict") != MUTE), readers, collection)
             muted = _muted(feedback.filter(verdict=MUTE), readers, collection)
             if answered := Answered.of(feedback, self.users):
-                method = method.taught(answered)
+                items = with_merges(answered.items, self.merges)
+                method = method.taught(replace(answered, items=items))
         excluded = sp.csr_array((had.data, original[had.indices], had.indptr), had.shape) + muted
         on_web = sites_of(collection).is_not_null().to_numpy()
         request = Request(chosen, allowed, excluded, top, self.keep, on_web)
