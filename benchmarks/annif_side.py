@@ -41,9 +41,9 @@ def add_options(parser, usual):
     parser.add_argument("--backends", type=projects, default=usual, help=said)
 
 
-def uris(cells):
+def uris(cells, scheme=Paths):
     """For categories or tags that have none: those that `tagshelf serve` makes up."""
-    return {cell: Paths().uri(Paths().parse(cell)) for cell in sorted(set(cells))}
+    return {cell: scheme().uri(scheme().parse(cell)) for cell in sorted(set(cells))}
 
 
 def write_tsv(table, path):

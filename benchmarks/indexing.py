@@ -24,6 +24,8 @@ from http_api import one_by_one
 from measuring import measure, megabytes, tagshelf
 from servers import running
 
+from tagshelf.index.subjects import TagScheme
+
 
 def documents(folder, part):
     """`resource`, its texts and a list `labels`, in a fixed random order."""
@@ -63,6 +65,8 @@ def ours(train, test, vocabulary, work):
 
 
 def for_annif(documents, uris):
+    # Annif would take a whole address for one word.
+    documents = documents.with_columns(pl.col("^url$").str.replace_all(r"^\w+://|[\W_]+", " "))
     text = pl.concat_str(pl.exclude("resource", "labels"), separator=" ", ignore_nulls=True)
     named = pl.col("labels").list.eval(pl.element().replace(uris)) if uris else "labels"
     return documents.select(text=text, uris=named).with_columns(uri=pl.col("uris").list.first())
@@ -92,7 +96,8 @@ def compare(folder, options, work):
     f1, cost = ours(train, test, vocabulary, work)
     if train.is_empty():
         return None
-    uris = {} if vocabulary else annif_side.uris(pl.concat([train, test])["labels"].explode())
+    tags = [] if vocabulary else pl.concat([train, test])["labels"].explode()
+    uris = annif_side.uris(tags, TagScheme)
     train, test = (for_annif(part, uris) for part in (train, test))
     best, project, commands = None, "bench", {}
     if options.annif:

@@ -13,7 +13,9 @@ def accuracy(rows):
 
 
 def macro_f1(rows):
-    return f1_score(rows["truth"], rows["category"], average="macro")
+    """No answer is wrong, but is not one more class."""
+    classes = sorted({*rows["truth"], *rows["category"]} - {""})
+    return f1_score(rows["truth"], rows["category"], labels=classes, average="macro")
 
 
 def calibration_error(rows, right=RIGHT):

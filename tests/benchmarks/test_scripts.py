@@ -62,6 +62,7 @@ def test_scores(modules):
         }
     )
     assert scores.accuracy(rows) == 0.25
+    assert scores.macro_f1(rows) == pytest.approx(2 / 3 / 4)
     assert scores.kept(rows) == "66.7% right of 75% filed"
     assert scores.calibration_error(rows) == pytest.approx((0.1 + 0.5 + 0.2) / 4)
     assert scores.f1_at_5([["a"], list("bcdefa")], [["a"], ["a"]]) == pytest.approx(1 / 6)
