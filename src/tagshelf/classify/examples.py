@@ -11,7 +11,6 @@ from tagshelf.core import progress
 from tagshelf.core.errors import InputError
 from tagshelf.features.analyzer import Analyzer
 from tagshelf.features.bags import WORDS
-from tagshelf.features.merging import propose_merges
 from tagshelf.features.space import Features, Space, Vectors
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
@@ -64,6 +63,8 @@ class Examples:
             evidence = collection.evidence(rows, space.trim)
             space.analyzer = Analyzer.of(evidence, language)
             if merge_tags:
+                from tagshelf.features.merging import propose_merges  # slow to import
+
                 space.merges = dict(propose_merges(collection).select("tag", "into").iter_rows())
             if evidence.spellings is not evidence.tags:
                 spelled = zip(evidence.tags, evidence.spellings, strict=True)

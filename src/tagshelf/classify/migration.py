@@ -31,4 +31,10 @@ def _from_format_1(content: dict[str, Any]) -> None:
     content |= {"taggers": None, "fingerprints": None}
 
 
-MIGRATIONS = [_from_format_1]
+def _from_format_2(content: dict[str, Any]) -> None:
+    """No weight was pruned, so the features that had any were those met in training."""
+    if committee := content["model"]["ensemble"]["committee"]:
+        committee["met"] = np.diff(committee["weights"].indptr) > 0
+
+
+MIGRATIONS = [_from_format_1, _from_format_2]

@@ -46,7 +46,7 @@ class Model:
         features = self.space.features(evidence)
         coverage = self.ensemble.coverage(features)
         (margins, known), described = self.ensemble.decision_function(features, coverage)
-        answers = self.predict_proba(margins, known, coverage, evidence.blank)
+        answers = self.predict_proba(*shortlist(margins), known, coverage, evidence.blank)
         answers.belonging, answers.trust = self.novelty.ratios(features.bags)
         if self.fallback and described is not None:
             beyond, trust = self.fallback.judge(described, int(np.count_nonzero(self.sizes)))
@@ -82,10 +82,14 @@ class Model:
         return Novelty.fit(self.reference, sketch, int(np.count_nonzero(self.sizes)))
 
     def predict_proba(
-        self, margins: np.ndarray, known: np.ndarray, coverage: Coverage, blank: np.ndarray
+        self,
+        classes: np.ndarray,
+        margins: np.ndarray,
+        known: np.ndarray,
+        coverage: Coverage,
+        blank: np.ndarray,
     ) -> Answers:
-        """From margins (resources, classes), each resource by the calibration of its stratum."""
-        classes, margins = shortlist(margins)
+        """From shortlists, each resource by the calibration of its stratum."""
         strata, probabilities = coverage.strata(self.thin), np.zeros(margins.shape)
         for stratum in set(strata.tolist()):
             rows = (strata == stratum) & known

@@ -7,19 +7,20 @@ import numpy as np
 from tagshelf.classify.examples import Examples
 from tagshelf.classify.model import Model
 from tagshelf.classify.precision import Hierarchy
+from tagshelf.features.weighting import take_rows
 from tagshelf.learning import folds
 from tagshelf.learning.answers import Answers
-from tagshelf.learning.calibration import Calibration, shortlist
+from tagshelf.learning.calibration import Calibration
 from tagshelf.learning.coverage import KINDS, RICH
 from tagshelf.learning.ensemble import Ensemble
 from tagshelf.learning.fallback import Fallback
+from tagshelf.learning.held_out import HeldOut
 from tagshelf.learning.novelty import REFERENCE, Sketch
-from tagshelf.learning.scorers.base import Problem, Scorer
-from tagshelf.learning.scorers.descriptions import Fitted
+from tagshelf.learning.scorers.base import Problem, Scorer, usual_votes
 from tagshelf.learning.track_record import TrackRecord
-from tagshelf.learning.validation import HeldOut, cross_fit
+from tagshelf.learning.validation import cross_fit
 
-HELD_OUT = 6_000  # resources; more would tell little more
+HELD_OUT = 4_000  # resources; more would tell little more
 MOST_MARGINS = 3_000_000  # held-out resources times classes
 FEWEST_TO_JUDGE = 500  # held-out resources, to learn votes from or tell whether the encoder pays
 WORTH_ENCODING = 0.002, 4  # what it must add: to the accuracy, and in right answers beyond luck
@@ -50,7 +51,7 @@ class Training:
             rows=rows,
             targets=targets,
             labels=labels,
-            vectors={name: block[learned_from] for name, block in examples.vectors.items()},
+            vectors={name: take_rows(v, learned_from) for name, v in examples.vectors.items()},
             fold=_held_out_folds(group, labels.first, len(classes), random),
             classes=classes,
             topics=[examples.topics[path] for path in classes] if examples.topics else [],
@@ -61,16 +62,17 @@ class Training:
 
     def model(self) -> tuple[Model, Answers, np.ndarray]:
         """The calibrated model, its held-out answers, and which of `rows` those are for."""
-        ensemble, held, votes, unaided = self._ensemble(validate=True)
+        ensemble, held, votes = self._ensemble(validate=True)
         problem = self.problem
         sizes = np.zeros(len(problem.classes), np.float32)
         sizes[: len(problem.labels.classes)] = problem.labels.truth.sum(axis=0)
         model = Model(problem.classes, sizes, ensemble, *self._calibrate(held, votes))
         if 0 < len(problem.labels.classes) < len(problem.classes):
-            model.fallback = Fallback.fit(problem, held, unaided)
+            model.fallback = Fallback.fit(problem, held.reach[held.real])
         real = np.flatnonzero(held.real)
-        scores = held.summed(votes, real), held.known[real]
-        answers = model.predict_proba(*scores, held.coverage.take(real), np.zeros(len(real), bool))
+        classes, margins, _ = held.shortlist(votes, real)
+        coverage, blank = held.coverage.take(real), np.zeros(len(real), bool)
+        answers = model.predict_proba(classes, margins, held.known[real], coverage, blank)
         return model, answers, held.resources[real]
 
     def watch_for_strangers(self, model: Model) -> None:
@@ -90,14 +92,12 @@ class Training:
         scores, _ = ensemble.decision_function(features, ensemble.coverage(features))
         return scores.margins.argmax(axis=1)
 
-    def _ensemble(self, validate: bool) -> tuple[Ensemble, HeldOut, np.ndarray, np.ndarray]:
-        """Also what its scorers made of the held-out resources, and their votes: as learned, and
-        with no labels."""
+    def _ensemble(self, validate: bool) -> tuple[Ensemble, HeldOut, np.ndarray]:
+        """Also what its scorers made of the held-out resources, and their votes."""
         problem, rule = self.problem, self._design.voting
         learners = self._design.learners(problem)
         held, scorers = cross_fit(problem, learners, self._workers, validate)
-        usual = np.array([learner.usual_vote for learner in learners])
-        unaided = usual * [isinstance(learner, Fitted) for learner in learners]
+        usual, unaided = usual_votes(learners)
         votes, space = rule.votes(problem, scorers, usual, held), problem.space
         # Encoding takes longer than all else, so once labels can do without it, it goes.
         plain = np.array([not scorer.uses_encoder for scorer in scorers])
@@ -109,8 +109,8 @@ class Training:
             if gain < WORTH_ENCODING[0] or gain * held.real.sum() < WORTH_ENCODING[1]:
                 scorers, held, votes, unaided = fewer, without, own, unaided[plain]
                 space = replace(space, encoder=None)
-        ensemble = Ensemble.of(space, len(problem.classes), scorers, votes, unaided, rule.by_batch)
-        return ensemble, held, votes, unaided
+        ensemble = Ensemble.of(space, problem, scorers, votes, unaided, rule.by_batch)
+        return ensemble, held, votes
 
     def _calibrate(
         self, held: HeldOut, votes: np.ndarray
@@ -133,8 +133,7 @@ class Training:
             rows = held.rows_like(alike, held.coverage.kind == kind)
             coverage = held.coverage.take(rows)
             # Rows that are borrowed from another kind are scored with this kind's votes.
-            classes, margins = shortlist(held.summed(votes[[kind] * len(KINDS)], rows))
-            right = np.take_along_axis(held.right[rows], classes, 1)
+            classes, margins, right = held.shortlist(votes[[kind] * len(KINDS)], rows)
             calibrations.append(Calibration.fit(margins, right, coverage, described))
             ladder = hierarchy.climb(classes, calibrations[-1].predict_proba(margins, coverage))
             hits = hierarchy.climb(classes, right) > 0

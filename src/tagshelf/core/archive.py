@@ -40,14 +40,16 @@ def save(
             if isinstance(value, np.generic):
                 return value.item()
             if sp.issparse(value):
-                return {"$sparse": [value.data, value.indices, value.indptr, value.shape]}
+                return {"$sparse": packed(value)}
             name = f"{len(archive.filelist)}.npy"
             with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
                 np.save(member, value, allow_pickle=False)
             return {"$array": name}
 
         manifest = {"kind": kind, "version": len(migrations) + 1, "content": content}
-        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, default=set_aside))
+        text = json.dumps(manifest, default=set_aside, separators=(",", ":"))
+        # Terms shrink to a third. Weights hardly do, and would only take longer to load.
+        archive.writestr(zipfile.ZipInfo(MANIFEST), text, zipfile.ZIP_DEFLATED, 1)
 
 
 def kind_of(path: PathLike) -> str | None:
@@ -78,8 +80,21 @@ def load(
             ) from error
 
 
+def packed(matrix: sp.csr_array) -> list[Any]:
+    """The arguments of `sparse`, in the smallest types that lose nothing."""
+    with np.errstate(over="ignore"):
+        half = matrix.data.astype(np.float16)
+    return [
+        half if np.array_equal(half, matrix.data) else matrix.data,
+        matrix.indices.astype(np.min_scalar_type(matrix.shape[1])),
+        matrix.indptr.astype(np.min_scalar_type(matrix.nnz)),
+        matrix.shape,
+    ]
+
+
 def sparse(data: Any, indices: Any, indptr: Any, shape: Sequence[int]) -> sp.csr_array:
-    matrix = sp.csr_array((data, indices, indptr), tuple(shape), np.float32)
+    cells = data.astype(np.float32), indices.astype(np.int32), indptr.astype(np.int32)
+    matrix = sp.csr_array(cells, tuple(shape))
     matrix.check_format()  # SciPy's loops trust the indices, and a wrong one would crash them
     return matrix
 

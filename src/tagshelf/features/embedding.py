@@ -8,7 +8,7 @@ from tagshelf.core.html import html_text
 from tagshelf.features.analyzer import ADDRESS_WORDS
 from tagshelf.features.encoder import Encoder
 from tagshelf.features.status import is_status
-from tagshelf.features.weighting import damped, top_k
+from tagshelf.features.weighting import damped, normalised, top_k
 from tagshelf.features.words import words
 from tagshelf.folksonomy.evidence import Evidence, used_columns
 
@@ -36,8 +36,7 @@ def unit_vectors(rows: np.ndarray) -> np.ndarray:
     Inner products of such vectors are exact in float32, so a resource's answer is the same in any
     batch, whatever order BLAS adds in. They also fit float16 without loss.
     """
-    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-    return np.asarray(np.round(rows / lengths * 1024) / 1024, np.float32)
+    return np.asarray(np.round(normalised(rows) * 1024) / 1024, np.float32)
 
 
 def _texts(evidence: Evidence) -> Iterator[str]:

@@ -20,8 +20,9 @@ def per_cell(matrix: sp.csr_array, per_row: np.ndarray) -> np.ndarray:
 
 def row_sums(matrix: sp.csr_array, values: np.ndarray) -> np.ndarray:
     """The sum over each row of one value per cell."""
-    rows = per_cell(matrix, np.arange(matrix.shape[0]))
-    return np.bincount(rows, values, matrix.shape[0])
+    sums, filled = np.zeros(matrix.shape[0]), matrix.indptr[1:] > matrix.indptr[:-1]
+    sums[filled] = np.add.reduceat(values, matrix.indptr[:-1][filled], dtype=float)
+    return sums
 
 
 def damped(counts: sp.csr_array) -> sp.csr_array:
@@ -47,12 +48,26 @@ def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
     return with_values(matrix, matrix.data / per_cell(matrix, np.where(lengths > 0, lengths, 1)))
 
 
+def normalised(rows: np.ndarray) -> np.ndarray:
+    """`unit_rows` for a dense matrix."""
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
+
+
 def ranks(matrix: sp.csr_array) -> np.ndarray:
     """Each cell's place in its row from 0, largest first. Ties go to the earlier cell."""
     rows = per_cell(matrix, np.arange(matrix.shape[0]))
     place = np.empty(matrix.nnz, np.int64)
     place[np.lexsort((-matrix.data, rows))] = np.arange(matrix.nnz)
     return place - matrix.indptr[rows]
+
+
+def take_rows(matrix: sp.csr_array, rows: np.ndarray) -> sp.csr_array:
+    """`matrix[rows]`, which shares the matrix's memory if they are its first rows."""
+    if not np.array_equal(rows, np.arange(len(rows))):
+        return matrix[rows]
+    end = matrix.indptr[len(rows)]
+    cells = matrix.data[:end], matrix.indices[:end], matrix.indptr[: len(rows) + 1]
+    return sp.csr_array(cells, (len(rows), matrix.shape[1]))
 
 
 def only_cells(matrix: sp.csr_array, keep: np.ndarray) -> sp.csr_array:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from tagshelf.core import archive
 from tagshelf.features.bags import WORDS
 from tagshelf.features.space import Features
 from tagshelf.learning.answers import Reasons
 from tagshelf.learning.products import described, fused, largest, top_products
 from tagshelf.learning.reasons import reasons
 from tagshelf.learning.scorers.base import BEST_FEW, Explanation, Scorer
-from tagshelf.learning.scorers.inverted import packed, unpacked
 from tagshelf.learning.scorers.names import NameMatch
 from tagshelf.learning.scorers.neighbours import Centroids, Neighbours
 from tagshelf.learning.scorers.shortlist_svm import ShortlistSVM
@@ -69,11 +69,12 @@ class Retriever:
 
     def state(self) -> dict[str, Any]:
         members = [(m.scorer.name, m.scorer.state(), m.say, m.usual_vote) for m in self.members]
-        return {"members": members, "sizes": self.sizes, "companions": packed(self.companions)}
+        companions = archive.packed(self.companions)
+        return {"members": members, "sizes": self.sizes, "companions": companions}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Retriever":
         members = [
             Member(_KINDS[name].restore(own), *weights) for name, own, *weights in state["members"]
         ]
-        return cls(members, state["sizes"], unpacked(state["companions"]))
+        return cls(members, state["sizes"], archive.sparse(*state["companions"]))

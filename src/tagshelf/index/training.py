@@ -24,10 +24,11 @@ from tagshelf.index.terms import OPENING, SubjectSpace
 from tagshelf.learning import folds
 from tagshelf.learning.duplicates import duplicates
 from tagshelf.learning.products import largest, places, top_products, values_at
-from tagshelf.learning.scorers.inverted import compact, side_by_side
+from tagshelf.learning.scorers.inverted import side_by_side
 from tagshelf.learning.scorers.names import NameMatch
 from tagshelf.learning.scorers.neighbours import Centroids, Neighbours, champion_lists, votes
 from tagshelf.learning.scorers.shortlist_svm import ShortlistSVM
+from tagshelf.learning.scorers.weights import compact
 from tagshelf.taxonomy import Vocabulary
 
 HELD_OUT = 8_000  # resources, about: the reranker gains little from more

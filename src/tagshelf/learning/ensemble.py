@@ -11,7 +11,7 @@ from tagshelf.features.space import Features, Space
 from tagshelf.features.weighting import per_cell
 from tagshelf.learning.coverage import Coverage
 from tagshelf.learning.scorers import SCORERS
-from tagshelf.learning.scorers.base import Explanation, Scorer, Scores
+from tagshelf.learning.scorers.base import Explanation, Problem, Scorer, Scores
 from tagshelf.learning.scorers.committee import Committee
 from tagshelf.learning.scorers.linear import LinearScorer
 
@@ -29,7 +29,7 @@ class Ensemble:
     def of(
         cls,
         space: Space,
-        n_classes: int,
+        problem: Problem,
         scorers: list[Scorer],
         votes: np.ndarray,
         unaided: np.ndarray,
@@ -38,10 +38,10 @@ class Ensemble:
         linear = [scorer for scorer in scorers if isinstance(scorer, LinearScorer)]
         others = [scorer for scorer in scorers if not isinstance(scorer, LinearScorer)]
         fused = np.array([isinstance(scorer, LinearScorer) for scorer in scorers])
-        committee = Committee.of(linear, votes[:, fused], space, by_batch) if linear else None
+        committee = Committee.of(linear, votes[:, fused], problem, by_batch) if linear else None
         return cls(
             space,
-            n_classes,
+            len(problem.classes),
             committee,
             others,
             votes[:, ~fused].astype(np.float32),

@@ -85,9 +85,10 @@ def telling_terms(committee: Committee | None, problem: Problem) -> list[list[tu
         shown = {j: written.get(block.terms[j], "") for j in common.tolist()}
         common = common[[bool(word) and space.analyzer.is_telling(word) for word in shown.values()]]
     kind = ONLY_TAGS if name == TAGS else ONLY_WORDS
-    weights = committee.weights_for(common + space.spans[name].start, kind)
     sums = (truth.T.tocsr() @ problem.vectors[name][: truth.shape[0]])[:, common]
-    best, sizes = top_k((sums * weights.T).tocsr(), TELLING).tocoo(), truth.sum(axis=0)
+    features = common[sums.indices] + space.spans[name].start
+    sums.data *= committee.weights_at(features, per_cell(sums, np.arange(sums.shape[0])), kind)
+    best, sizes = top_k(sums.sorted_indices(), TELLING).tocoo(), truth.sum(axis=0)
     for loss, c, j in sorted(zip((-best.data).tolist(), best.row, common[best.col], strict=True)):
         if loss < 0:
             found[c].append((shown[j], -loss / float(sizes[c])))

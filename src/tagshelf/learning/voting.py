@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from tagshelf.learning.coverage import KINDS
+from tagshelf.learning.held_out import HeldOut
 from tagshelf.learning.scorers.base import Problem, Scorer
-from tagshelf.learning.validation import HeldOut
 
 CANDIDATES = 24  # classes for each resource that votes are learned on; the rest have no chance
 Q = 0.6  # of the loss; 0 would be the log loss, which a few misfiled resources dominate

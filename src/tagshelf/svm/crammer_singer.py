@@ -19,7 +19,7 @@ from tagshelf.svm.kernels import FAR, LANES
 
 @dataclass(frozen=True)
 class Solution:
-    weights: np.ndarray  # (features, classes), float32
+    weights: np.ndarray | sp.csr_array  # (features, classes), float32
     dual: np.ndarray  # (rows, classes), float32; weights = X.T @ dual
     iterations: int  # passes over the rows; a sweep over some of them counts as part of one
     converged: bool
@@ -44,11 +44,13 @@ def solve(
     max_iter: int = 1000,
     seed: int = 0,
     start: Solution | None = None,
+    faintest: np.ndarray | None = None,
 ) -> Solution:
     """Fit the class numbers `y`. No row of `X` may store a column twice.
 
     Rows of cost 0 are left out at no expense. `start` is a solution for the same rows and number
-    of classes; its costs, labels and columns may have been different.
+    of classes; its costs, labels and columns may have been different. With `faintest`, a size for
+    each feature, the weights are sparse and leave out those that are no larger.
     """
     n, n_features = X.shape
     costs = np.full(n, costs, np.float32)
@@ -61,7 +63,8 @@ def solve(
     matrix = arrays(X)
     shared = np.zeros(n + 1, np.int64), np.empty(X.nnz, np.uint32), np.empty(X.nnz, np.float32)
     norms, private = np.empty((2, n), np.float32)
-    n_shared = kernels.fold(matrix, costs, np.zeros(n_features, np.uint32), shared, norms, private)
+    column = np.zeros(n_features, np.uint32)
+    n_shared = kernels.fold(matrix, costs, column, shared, norms, private)
     if not np.isfinite(norms).all():
         raise ValueError("X holds values that are not finite, or are too large.")
 
@@ -92,9 +95,13 @@ def solve(
         # Between full sweeps, work on the rows that still move, until they have improved enough.
         rows = everyone if worst < goal else rows[remaining > tol / 10_000]
 
-    del state, shared, weights
-    weights = _zeros(n_features, n_classes)
-    kernels.expand(matrix, dual, weights)
+    del state, shared
+    if faintest is not None:
+        cells = kernels.gather(matrix, costs, column, weights, dual, faintest.astype(np.float32))
+        weights = sp.csr_array(cells, (n_features, n_classes))
+    else:  # summed afresh, so that rounding leaves nothing where the dual has nothing
+        weights = _zeros(n_features, n_classes)
+        kernels.expand(matrix, dual, weights)
     return Solution(weights, dual[:, :n_classes], math.ceil(passes), converged)
 
 

@@ -10,6 +10,7 @@ to four SIMD registers. Matrices arrive as (indptr, indices, data). Offsets are 
 
 import operator
 
+import numpy as np
 from llvmlite import ir
 from numba import float32, int64, types
 from numba.core.cgutils import get_or_insert_function
@@ -18,6 +19,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from tagshelf.svm.jit import kernel
 
 LANES = 16
+NARROW = 4  # blocks; more of them, for all of a row's features, would overflow the cache
+AHEAD = 4  # features
+ONE = np.float32(1)
 FAR = 1e30  # stands for infinity, but gives 0 when multiplied by 0
 
 
@@ -156,6 +160,47 @@ def expand(matrix, dual, weights):
 
 
 @kernel
+def gather(matrix, costs, column, weights, dual, faintest):
+    """(data, indices, indptr) of `X.T @ dual`, less its faint cells, from what `fold` left."""
+    indptr, indices, data = matrix
+    owner, amount = np.zeros(len(column), np.int64), np.zeros(len(column), np.float32)
+    for i in range(len(costs)):
+        if costs[i] > 0:
+            for p in range(indptr[i], indptr[i + 1]):
+                owner[indices[p]], amount[indices[p]] = i, data[p]
+    starts, size, width = np.zeros(len(column) + 1, np.int32), 0, dual.shape[1]
+    values, classes = np.empty(1 << 16, np.float32), np.empty(1 << 16, np.int32)
+    for j in range(len(column)):
+        if size + width > len(values):
+            values = np.concatenate((values, np.empty(len(values) + width, np.float32)))
+            classes = np.concatenate((classes, np.empty(len(classes) + width, np.int32)))
+        if column[j] or amount[j]:
+            row, factor = (weights[column[j]], ONE) if column[j] else (dual[owner[j]], amount[j])
+            least = faintest[j]
+            for b in range(0, width, LANES):
+                block = _load(row, b) * factor
+                if _highest(block) > least or _lowest(block) < -least:
+                    for c in range(b, b + LANES):
+                        values[size], classes[size] = row[c] * factor, c
+                        size += abs(values[size]) > least
+        starts[j + 1] = size
+    return values[:size], classes[:size], starts
+
+
+@kernel
+def _sum_by_feature(matrix, i, weights, blocks, sums):
+    """Row `i`'s margins in these blocks, reading each feature's weights in one run."""
+    (indptr, indices, data), width = matrix, weights.shape[1]
+    for b in blocks:
+        _store(sums, b, _fill(0))
+    for p in range(indptr[i], indptr[i + 1]):
+        at, ahead = indices[p] * width, indices[min(p + AHEAD, indptr[i + 1] - 1)] * width
+        for b in blocks:
+            _prefetch(weights, ahead + b)
+            _store(sums, b, _load(sums, b) + _load(weights, at + b) * data[p])
+
+
+@kernel
 def sweep(order, matrix, rows, weights, dual, active, sizes, violations, hidden, work):
     """Optimise each row's dual variables in turn, over its `sizes[i]` `active` blocks.
 
@@ -182,7 +227,7 @@ def sweep(order, matrix, rows, weights, dual, active, sizes, violations, hidden,
             for m in range(sizes[i]):
                 _prefetch(dual, i * width + active[i, m])
             i = order[t + 1]
-            for m in range(sizes[i]):
+            for m in range(sizes[i] if sizes[i] <= NARROW else 0):
                 for p in range(indptr[i], indptr[i + 1]):
                     _prefetch(weights, indices[p] * width + active[i, m])
 
@@ -192,12 +237,18 @@ def sweep(order, matrix, rows, weights, dual, active, sizes, violations, hidden,
         own_alpha, own_gradient = dual[i, own], float32(0)
         high, low = _fill(-FAR), _fill(FAR)
         hidden[own] = -FAR
+        wide = sizes[i] > NARROW
+        if wide:
+            _sum_by_feature(matrix, i, weights, active[i, : sizes[i]], work)
         for m in range(sizes[i]):
             b = active[i, m]
             alpha = _load(dual, row + b)
             gradient = alpha * private[i]
-            for p in range(first, end):
-                gradient = gradient + _load(weights, indices[p] * width + b) * data[p]
+            if wide:
+                gradient = gradient + _load(work, b)
+            else:
+                for p in range(first, end):
+                    gradient = gradient + _load(weights, indices[p] * width + b) * data[p]
             if b <= own < b + LANES:
                 _store(work, b, gradient)
                 own_gradient = work[own] - float32(1)

@@ -15,7 +15,8 @@ from tagshelf.features.space import Space
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.frequencies import frequencies
 from tagshelf.learning.scorers.base import Learner, Problem
-from tagshelf.learning.scorers.linear import LinearLearner, Parameters
+from tagshelf.learning.scorers.linear import LinearLearner
+from tagshelf.learning.scorers.members import Parameters
 from tagshelf.learning.voting import EqualVotes
 from tagshelf.svm.methods import SEMI_SUPERVISED
 from tagshelf.taxonomy import Category

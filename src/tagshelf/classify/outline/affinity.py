@@ -1,12 +1,11 @@
 """How well each phrase would do as the name of each resource's folder."""
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from tagshelf.classify.outline.phrases import Phrases
 from tagshelf.features.embedding import embed
 from tagshelf.features.encoder import Encoder
-from tagshelf.features.weighting import document_frequency, idf, unit_rows, weighted
+from tagshelf.features.weighting import document_frequency, idf, normalised, unit_rows, weighted
 from tagshelf.folksonomy.evidence import Evidence
 
 MENTION = 0.15  # added where a resource has the very phrase
@@ -24,13 +23,13 @@ def affinities(phrases: Phrases, evidence: Evidence, encoder: Encoder | None) ->
     if encoder:
         vectors = embed(encoder, evidence)
         meanings = encoder.encode([phrases.spelling(j) for j in range(weights.shape[1])])
-        centroids = normalize(weights.T @ vectors)
+        centroids = normalised(weights.T @ vectors)
         # A rare phrase is taken more at its word, or any word of a title would suit that title.
         uses = document_frequency(weights)[:, None]
         context = (CONTEXT * uses / (uses + 1)).astype(np.float32)
         cosines = vectors @ (context * centroids + (1 - context) * meanings).T
     else:
         words = unit_rows(weighted(weights, idf(document_frequency(weights), len(evidence))))
-        cosines = (words @ normalize(weights.T @ words).T).toarray()
+        cosines = (words @ unit_rows((weights.T @ words).tocsr()).T).toarray()
     cosines += MENTION * weights.toarray()
     return np.asarray(cosines - cosines.mean(axis=0), np.float32)

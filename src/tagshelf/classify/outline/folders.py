@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from math import ceil, sqrt
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from sklearn.preprocessing import normalize
 
 from tagshelf.classify.outline.phrases import Phrases
-from tagshelf.features.weighting import document_frequency
+from tagshelf.features.weighting import document_frequency, normalised
 
 FITS = 0.15  # the affinity from which a resource belongs under a name
 RELATED = 0.08  # the mean affinity from which a phrase describes a folder
@@ -71,12 +69,14 @@ def choose_parents(
     `columns` is (resources, folders): the affinities of their names. Ward's method (1963) joins
     those that suit the same resources. A group that no phrase suits stays at the top level.
     """
-    vectors = normalize(columns.T)
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import
+
+    vectors = normalised(columns.T)
     labels = fcluster(linkage(vectors, "ward"), ceil(2 * sqrt(len(vectors))), "maxclust")
     significant = 2 / sqrt(len(columns))  # two standard errors of a correlation
     for label in np.unique(labels):
         group = np.flatnonzero(labels == label)
-        others = normalize(vectors[group].sum(axis=0) - vectors[group])
+        others = normalised(vectors[group].sum(axis=0) - vectors[group])
         group = group[(vectors[group] * others).sum(axis=1) > significant]
         if len(group) < 2:
             continue

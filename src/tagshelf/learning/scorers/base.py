@@ -9,12 +9,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from tagshelf.features.space import Features, Space, Vectors
+from tagshelf.features.weighting import per_cell
 from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.learning.labels import Labels
 from tagshelf.taxonomy import Category
 
 PILE = 2_000  # unlabelled resources that a learner may look at
-BEST_FEW = 100  # classes that a sparse scorer gives for each resource
+BEST_FEW = 100  # classes of each resource that are kept, where all would be too many
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,15 @@ class Problem:
     @property
     def folds(self) -> list[int]:
         return list(np.unique(self.fold[self.fold >= 0]).tolist())
+
+    def met(self, chosen: np.ndarray) -> dict[str, np.ndarray]:
+        """By block, whether any of the `chosen` labelled resources has each feature."""
+        met = {}
+        for name, block in self.vectors.items():
+            learned = np.pad(chosen, (0, block.shape[0] - len(chosen)))
+            met[name] = np.zeros(block.shape[1], bool)
+            met[name][block.indices[per_cell(block, learned)]] = True
+        return met
 
     @cached_property
     def pile(self) -> Features:
@@ -97,4 +107,21 @@ class Learner(Protocol):
         """What turns its margins into logits, until held-out resources tell better."""
 
     def fit(self, chosen: np.ndarray) -> Scorer:
-        """Learn from the labelled resources where `chosen` is true. The last call has them all."""
+        """Learn from the labelled resources where `chosen` is true. Fits may run at once."""
+
+
+@dataclass
+class Fitted:
+    """A learner whose scorer needs no labels; they only set its vote."""
+
+    scorer: Scorer
+    usual_vote: float
+
+    def fit(self, chosen: np.ndarray) -> Scorer:
+        return self.scorer
+
+
+def usual_votes(learners: list[Learner]) -> tuple[np.ndarray, np.ndarray]:
+    """Of all; and the same with 0 for those that need labels."""
+    usual = np.array([learner.usual_vote for learner in learners])
+    return usual, usual * [isinstance(learner, Fitted) for learner in learners]

@@ -1,17 +1,17 @@
 """A model's linear scorers, added up under their votes so that they cost as much as one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from tagshelf.features.block import UNKNOWN
-from tagshelf.features.space import Features, Space
+from tagshelf.features.space import Features
 from tagshelf.features.weighting import per_cell
+from tagshelf.learning.scorers.base import Problem
 from tagshelf.learning.scorers.linear import LinearScorer
+from tagshelf.learning.scorers.weights import Weights
 from tagshelf.learning.voting import equal_vote
 
 
@@ -22,32 +22,43 @@ class Committee:
     weights: sp.csr_array  # (the space's features, all members' hyperplanes side by side)
     members: list[LinearScorer]  # without their weights
     votes: np.ndarray  # (kinds, members)
+    met: np.ndarray  # (features,): whether some labelled resource had it
     by_batch: bool = False  # the thesis's literal rule, under which answers depend on the batch
+
+    def __post_init__(self) -> None:
+        if len(self.met) != self.weights.shape[0]:
+            raise ValueError("its terms and weights do not match")
+        self._sums: dict[int, _WeightedSum] = {}
 
     @classmethod
     def of(
-        cls, members: list[LinearScorer], votes: np.ndarray, space: Space, by_batch: bool
+        cls, members: list[LinearScorer], votes: np.ndarray, problem: Problem, by_batch: bool
     ) -> "Committee":
         def column(member: LinearScorer) -> sp.csr_array:
             blocks = (
                 member.weights.get(name, (len(block.terms), len(member.intercepts)))
-                for name, block in space.blocks.items()
+                for name, block in problem.space.blocks.items()
             )
             return sp.vstack([sp.csr_array(b, dtype=np.float32) for b in blocks], format="csr")
 
         weights = sp.hstack(list(map(column, members)), format="csr")
         bare = [LinearScorer({}, m.intercepts, m.planes, m.pairs) for m in members]
-        return cls(weights, bare, votes.astype(np.float32), by_batch)
+        met = np.concatenate(list(problem.met(np.ones(len(problem.rows), bool)).values()))
+        met |= np.diff(weights.indptr) > 0  # a semi-supervised SVM also learns from its pool
+        return cls(weights, bare, votes.astype(np.float32), met, by_batch)
 
     def decision_function(self, features: Features, kinds: np.ndarray) -> np.ndarray:
         """(resources, labelled classes)"""
         if self.by_batch or any(member.pairs is not None for member in self.members):
             return self._one_by_one(features, kinds)
+        rows, numbers, values = map(np.concatenate, zip(*_cells(features).values(), strict=True))
         margins = np.empty((len(kinds), len(self.members[0].planes)), np.float32)
         for kind in set(kinds.tolist()):
-            sums = (values @ weights for _, values, weights in self._blocks(features, kind))
-            total = sum(sums, self._sums[kind].intercepts)
-            np.copyto(margins, total, where=(kinds == kind)[:, None])
+            own = kinds == kind
+            kept = np.flatnonzero(own[rows] & (numbers != UNKNOWN))
+            cells = values[kept], ((own.cumsum() - 1)[rows[kept]], numbers[kept])
+            vectors = sp.coo_array(cells, (own.sum(), features.space.width))
+            margins[own] = self._sum(kind).margins(vectors)
         return margins
 
     def explain(
@@ -56,33 +67,19 @@ class Committee:
         """By block: what each nonzero added to its resource's class, over the average class."""
         credit: dict[str, np.ndarray] = {}
         labelled = classes < len(self.members[0].planes)
-        for kind in set(kinds.tolist()):
-            for name, values, weights in self._blocks(features, kind):
-                lead = weights[values.indices, per_cell(values, classes * labelled)]
-                lead -= weights.mean(axis=1)[values.indices]
-                amounts = credit.setdefault(name, np.zeros(values.nnz, np.float32))
-                own = per_cell(values, labelled & (kinds == kind))
-                np.copyto(amounts, values.data * lead, where=own)
+        for name, (rows, numbers, values) in _cells(features).items():
+            if not len(values):
+                continue
+            credit[name] = np.zeros(len(values), np.float32)
+            for kind in set(kinds.tolist()):
+                own = np.flatnonzero((labelled & (kinds == kind))[rows] & (numbers != UNKNOWN))
+                lead = self._sum(kind).lead(numbers[own], classes[rows[own]])
+                credit[name][own] = values[own] * lead
         return credit
 
-    def weights_for(self, features: np.ndarray, kind: int) -> np.ndarray:
-        """(features, classes): what each adds to a margin, all members' votes counted."""
-        return self._sums[kind].weights(features)
-
-    @cached_property
-    def met(self) -> np.ndarray:
-        """Whether some labelled resource had each feature."""
-        return np.diff(self.weights.indptr) > 0
-
-    def _blocks(
-        self, features: Features, kind: int
-    ) -> Iterator[tuple[str, sp.csr_array, np.ndarray]]:
-        """Each block's name, its values (resources, terms) and their weights (terms, classes)."""
-        for name, block in features.nonzeros.items():
-            if block.values.nnz:
-                numbers = block.features + features.space.spans[name].start
-                numbers[block.features == UNKNOWN] = UNKNOWN
-                yield name, block.values, self.weights_for(numbers, kind)
+    def weights_at(self, features: np.ndarray, classes: np.ndarray, kind: int) -> np.ndarray:
+        """What each feature adds to the margin of its class, all members' votes counted."""
+        return self._sum(kind).at(features, classes)
 
     def _one_by_one(self, features: Features, kinds: np.ndarray) -> np.ndarray:
         """For members that do not add up to one linear model."""
@@ -95,34 +92,66 @@ class Committee:
             start = stop
         return total
 
-    @cached_property
-    def _sums(self) -> list["_WeightedSum"]:
-        return [_WeightedSum(self, votes) for votes in self.votes]
+    def _sum(self, kind: int) -> "_WeightedSum":
+        if kind not in self._sums:
+            self._sums[kind] = _WeightedSum(self.weights, self.members, self.votes[kind])
+        return self._sums[kind]
 
     def state(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("weights", "votes", "by_batch")}
+        own = {name: getattr(self, name) for name in ("weights", "votes", "met", "by_batch")}
         return own | {"members": [member.state() for member in self.members]}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Committee":
         members = list(map(LinearScorer.restore, state["members"]))
-        return cls(state["weights"], members, state["votes"], state["by_batch"])
+        return cls(state["weights"], members, state["votes"], state["met"], state["by_batch"])
 
 
 class _WeightedSum:
-    """The members added up under one set of votes, each feature when it first occurs."""
+    """The members added up under one set of votes.
 
-    def __init__(self, committee: Committee, votes: np.ndarray) -> None:
-        members, self._apart = committee.members, committee.weights
-        voted = [vote * member.incidence() for vote, member in zip(votes, members, strict=True)]
-        self._mix = sp.vstack(voted, format="csr")  # (hyperplanes, classes)
-        self.intercepts = np.concatenate([member.intercepts for member in members]) @ self._mix
-        # Memory is only taken as rows are filled. The last row, all zeros, is UNKNOWN's.
-        self._sums = np.zeros((self._apart.shape[0] + 1, self._mix.shape[1]), np.float32)
-        self._pending = np.append(committee.met, False)
+    It has a column for each class, and after those one for each ancestor that a member learned:
+    to repeat an ancestor's weights for every class below it would take far more room.
+    """
 
-    def weights(self, features: np.ndarray) -> np.ndarray:
-        if len(new := features[self._pending[features]]):
-            self._sums[new] = (self._apart[new] @ self._mix).toarray()
-            self._pending[new] = False  # only now, for another thread may be reading
-        return self._sums.take(features, axis=0)
+    def __init__(self, weights: sp.csr_array, members: list[LinearScorer], votes: np.ndarray):
+        incidence = [vote * member.incidence() for vote, member in zip(votes, members, strict=True)]
+        by_class = sp.vstack(incidence, format="csr")  # (hyperplanes, classes)
+        width = by_class.shape[1]
+        self._intercepts = np.concatenate([member.intercepts for member in members]) @ by_class
+        self._mean = weights @ by_class.mean(axis=1).astype(np.float32)
+        self._ancestors: list[np.ndarray] = []  # for each such member, each class's column
+        for i, member in enumerate(members):
+            planes = len(member.intercepts)
+            if member.pairs is None and planes < by_class.shape[1] and member.planes.min() >= 0:
+                incidence[i] = votes[i] * sp.eye_array(planes, width + planes, k=width, dtype="f4")
+                self._ancestors.append(width + member.planes)
+                width += planes
+        parts = [sp.csr_array(part) for part in incidence]
+        for part in parts:
+            part.resize(part.shape[0], width)
+        self._weights = Weights(weights @ sp.vstack(parts, format="csr"))
+
+    def margins(self, vectors: sp.coo_array) -> np.ndarray:
+        sums = self._weights.times(vectors)
+        own = sums[:, : len(self._intercepts)] + self._intercepts
+        return np.asarray(sum((sums.take(columns, 1) for columns in self._ancestors), own))
+
+    def at(self, features: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        above = (self._weights.at(features, columns[classes]) for columns in self._ancestors)
+        return np.asarray(sum(above, self._weights.at(features, classes)))
+
+    def lead(self, features: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """Over the average class."""
+        return np.asarray(self.at(features, classes) - self._mean[features])
+
+
+def _cells(features: Features) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """By block, each nonzero's resource, its feature in the space or UNKNOWN, and its value."""
+    cells, resources = {}, np.arange(len(features), dtype=np.int32)
+    for name, block in features.nonzeros.items():
+        numbers = block.features + features.space.spans[name].start
+        numbers[block.features == UNKNOWN] = UNKNOWN
+        values = block.values
+        cells[name] = per_cell(values, resources), numbers[values.indices], values.data
+    return cells

@@ -21,7 +21,7 @@ from tagshelf.features.space import Features
 from tagshelf.features.weighting import per_cell, with_values
 from tagshelf.features.words import words
 from tagshelf.folksonomy.evidence import Evidence
-from tagshelf.learning.scorers.base import Explanation, Learner, Problem, Scorer, Scores
+from tagshelf.learning.scorers.base import Explanation, Fitted, Learner, Problem, Scorer, Scores
 from tagshelf.learning.scorers.meaning import RELATED, nearest_terms
 
 PILE_TRUST = 0.4  # the power of a class's share of the pile that serves as its prior
@@ -170,17 +170,6 @@ class TopicMeanings(Topics):
     @cached_property
     def _embeddings(self) -> np.ndarray:
         return self.embeddings.astype(np.float32)
-
-
-@dataclass
-class Fitted:
-    """Labels change nothing in a description; they only set its vote."""
-
-    scorer: Scorer
-    usual_vote: float
-
-    def fit(self, chosen: np.ndarray) -> Scorer:
-        return self.scorer
 
 
 def _flat(topics: list[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from tagshelf.core import archive
 from tagshelf.features.block import UNKNOWN
 from tagshelf.features.space import Features, Vectors
-from tagshelf.features.weighting import only_cells, per_cell, with_values
+from tagshelf.features.weighting import per_cell, with_values
 from tagshelf.learning.products import look_up, top_products
 from tagshelf.learning.scorers.base import BEST_FEW, Explanation, Scorer, Scores
 
@@ -46,32 +46,13 @@ class Inverted(Scorer):
         return Explanation(credit)
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"index": packed(self.index)}
+        return super().state() | {"index": archive.packed(self.index)}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(**state | {"index": unpacked(state["index"])})
+        return cls(**state | {"index": archive.sparse(*state["index"])})
 
 
 def side_by_side(vectors: Vectors, blocks: Mapping[str, float]) -> sp.csr_array:
     parts = [with_values(vectors[name], vectors[name].data * by) for name, by in blocks.items()]
     return parts[0] if len(parts) == 1 else sp.hstack(parts, format="csr")
-
-
-def compact(matrix: sp.csr_array, most: int | None = None) -> sp.csr_array:
-    """At most its `most` weightiest cells, at the half precision in which they are saved."""
-    if most is not None and matrix.nnz > most:
-        sizes = np.abs(matrix.data)
-        matrix = only_cells(matrix, sizes > np.partition(sizes, -most - 1)[-most - 1])
-    return with_values(matrix, matrix.data.astype(np.float16))
-
-
-def packed(matrix: sp.csr_array) -> list[Any]:
-    """A compact matrix in the smallest types that hold it."""
-    indices = matrix.indices.astype(np.min_scalar_type(matrix.shape[1]))
-    return [matrix.data.astype(np.float16), indices, matrix.indptr.astype(np.int32), matrix.shape]
-
-
-def unpacked(parts: list[Any]) -> sp.csr_array:
-    data, indices, indptr, shape = parts
-    return archive.sparse(data.astype(np.float32), indices.astype(np.int32), indptr, shape)

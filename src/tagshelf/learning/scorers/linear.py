@@ -1,37 +1,39 @@
 """Linear models over blocks of tags and words: SVMs, centroids, naive Bayes and class sizes."""
 
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from tagshelf.features.bags import GRAMS, TAG_WORDS, TAGS, TEXT, WORDS
 from tagshelf.features.space import Features, Vectors
-from tagshelf.features.weighting import per_cell, unit_rows, with_values
+from tagshelf.features.weighting import document_frequency, per_cell, unit_rows, with_values
 from tagshelf.learning.labels import ancestors
 from tagshelf.learning.scorers.base import Learner, Problem, Scorer, Scores
+from tagshelf.learning.scorers.members import (
+    BAYES,
+    CENTROID,
+    CRAMMER_SINGER,
+    PRIOR,
+    SHORTLIST_SVM,
+    Parameters,
+    default_members,
+)
+from tagshelf.learning.scorers.weights import Weights, compact
 from tagshelf.svm.linear import LinearModel
 from tagshelf.svm.methods import METHODS, SEMI_SUPERVISED
 
-CRAMMER_SINGER = "1-step-mSVM"  # the thesis's name for it
-CENTROID, BAYES, PRIOR = "centroid", "naive Bayes", "prior"
-LESSER = 0.7  # the weight of text and letter runs beside tags: half, in squares
 PRIOR_SCALE = 0.1  # makes log sizes about as large as margins
 SMOOTHING = 50  # naive Bayes: each class gets this many resources' worth of the common terms
-WORK = 60_000_000  # nonzeros visited in all fits, with a surcharge for many classes
-ESSENTIAL = 5  # members that are trained whatever the work
+FAINTEST = 0.005  # an SVM's weight, times its feature's say, that is kept at all
+RIVALS = 25  # classes that a resource is a negative example for, in a shortlist SVM
+RIVAL_TERMS = 30  # of the resource, by which they are found
+LARGE = 25_000_000  # weights; such fits wait for memory, so two at once would gain little
 NO_PLANE = -1
-
-
-@dataclass(frozen=True)
-class Parameters:
-    algorithm: str  # one of the thesis's SVMs, CENTROID (Rocchio), BAYES, or PRIOR for class sizes
-    blocks: dict[str, float]  # how much each counts
-    C: float = 1.0
-    level: int | None = None  # learn the classes' ancestors at this level instead
-    tolerance: float = 0.4  # an ensemble gains nothing from LIBLINEAR's 0.1, which takes longer
-    rescale: bool = True  # to vectors of length one on average, so that C keeps its meaning
+_ONE_AT_A_TIME = Lock()
 
 
 @dataclass
@@ -39,14 +41,16 @@ class LinearScorer(Scorer):
     """Once their votes are known, a model's linear scorers are fused into one `Committee`."""
 
     name = "linear"
-    weights: dict[str, Any]  # for each block, (features, hyperplanes); dense or sparse
+    weights: dict[str, sp.csr_array]  # for each block, (features, hyperplanes)
     intercepts: np.ndarray  # (hyperplanes,)
     planes: np.ndarray  # each class's hyperplane, or NO_PLANE if it had no example
     pairs: np.ndarray | None = None  # (hyperplanes, 2), for one-against-one, which counts wins
 
     @classmethod
     def learners(cls, problem: Problem) -> list[Learner]:
-        return [LinearLearner(parameters, problem) for parameters in _default_members(problem)]
+        members = default_members(problem)
+        stacks = {str(member.blocks): _Stack(member, problem) for member in members}
+        return [LinearLearner(member, problem, stacks[str(member.blocks)]) for member in members]
 
     def decision_function(self, features: Features) -> Scores:
         # Whether a resource's terms were met in training is for `Coverage` to say.
@@ -55,10 +59,13 @@ class LinearScorer(Scorer):
     def margins(self, vectors: Vectors) -> np.ndarray:
         height = next(iter(vectors.values())).shape[0]
         sums = np.zeros((height, len(self.intercepts)), np.float32)
-        for name, weights in self.weights.items():
-            product = vectors[name] @ weights
-            sums += product.toarray() if sp.issparse(product) else product
+        for name, weights in self._weights.items():
+            sums += weights.times(vectors[name].tocoo(copy=False))
         return self.by_class(sums)
+
+    @cached_property
+    def _weights(self) -> dict[str, Weights]:
+        return {name: Weights(matrix) for name, matrix in self.weights.items()}
 
     def by_class(self, sums: np.ndarray) -> np.ndarray:
         """(resources, classes), from each hyperplane's sum of weights."""
@@ -79,14 +86,41 @@ class LinearScorer(Scorer):
         return own if self.pairs is None else own[self.pairs[:, 1]] - own[self.pairs[:, 0]]
 
 
-class LinearLearner:
+class _Stack:
+    """A member's blocks side by side. Members with the same blocks share one."""
+
     def __init__(self, parameters: Parameters, problem: Problem) -> None:
+        self._parameters, self._problem = parameters, problem
+
+    @cached_property
+    def matrices(self) -> tuple[sp.csr_array, sp.csr_array, float]:
+        """With a row for each resource; with one for each label; and their scale."""
+        vectors, truth = self._problem.vectors, self._problem.labels.truth
+        blocks = self._parameters.blocks.items()
+        weighted = [with_values(vectors[name], vectors[name].data * w) for name, w in blocks]
+        everything = sp.hstack(weighted, format="csr")
+        used = np.count_nonzero(np.diff(everything.indptr))
+        square = float(np.square(everything.data).sum(dtype=np.float64))
+        scale = (used / square) ** 0.5 if self._parameters.rescale and square else 1.0
+        everything.data *= scale
+        if truth.nnz == truth.shape[0] == everything.shape[0]:
+            return everything, everything, scale
+        return everything, everything[per_cell(truth, np.arange(truth.shape[0]))], scale
+
+    @cached_property
+    def say(self) -> np.ndarray:
+        """How much each feature's weights count in pruning: a common one's are used more often."""
+        X = self.matrices[0]
+        return np.asarray(with_values(X, np.square(X.data)).sum(axis=0) ** 0.25)
+
+
+class LinearLearner:
+    def __init__(self, parameters: Parameters, problem: Problem, stack: _Stack | None = None):
         self.parameters, self._problem = parameters, problem
+        self._stack = stack or _Stack(parameters, problem)
         # Class sizes may count against a class too, since SVMs lean towards large ones.
         self.usual_vote = 0.0 if parameters.algorithm == PRIOR else 1.0
         self._planes = ancestors(problem.labels.classes, parameters.level)
-        self._matrices: tuple[sp.csr_array, sp.csr_array, float] | None = None
-        self._solution: Any = None
 
     def fit(self, chosen: np.ndarray) -> LinearScorer:
         parameters, truth = self.parameters, self._problem.labels.truth
@@ -100,56 +134,51 @@ class LinearLearner:
             sizes = np.log1p(np.bincount(y, truth.data, n_planes))
             return LinearScorer({}, (PRIOR_SCALE * sizes).astype(np.float32), planes)
 
-        self._matrices = everything, X, scale = self._matrices or self._stacked()
+        everything, X, scale = self._stack.matrices
         by_plane = sp.csr_array((shares, (y, np.arange(len(y), dtype="i4"))), (n_planes, len(y)))
+        by_plane.eliminate_zeros()
         if parameters.algorithm == CENTROID:
-            weights = unit_rows(by_plane @ X).T.tocsr()
+            weights = _centroids(by_plane, X)
         elif parameters.algorithm == BAYES:
             weights, intercepts = _naive_bayes(by_plane @ X, float(shares.sum()))
+        elif parameters.algorithm == SHORTLIST_SVM:
+            weights = _shortlist_svm(by_plane, X)
         elif parameters.algorithm == CRAMMER_SINGER:
-            weights = self._solve(X, y, shares, n_planes, final=bool(chosen.all()))
+            weights = _sparse(self._solve(X, y, shares, n_planes))
         else:
             model, learned = self._estimate(everything, X, y, shares, chosen)
-            weights, intercepts, pairs = model.weights, model.intercepts.astype("f4"), model.pairs
+            weights, intercepts = _sparse(model.weights), model.intercepts.astype(np.float32)
+            pairs = model.pairs
             planes = np.where(planes != NO_PLANE, learned.searchsorted(planes), NO_PLANE)
+        return LinearScorer(self._by_block(weights, scale), intercepts, planes, pairs)
 
+    def _by_block(self, weights: sp.csr_array, scale: float) -> dict[str, sp.csr_array]:
+        """Pruned, and for the blocks' own vectors rather than the stack's."""
+        most = self.parameters.most_weights
+        if most and weights.nnz > most:
+            weights = compact(weights, most, self._stack.say)
         by_block, start = {}, 0
-        for name, weight in parameters.blocks.items():
+        for name, weight in self.parameters.blocks.items():
             stop = start + self._problem.vectors[name].shape[1]
-            by_block[name], start = weights[start:stop], stop
-            by_block[name] *= np.float32(weight * scale)
-        if chosen.all():  # the last fit: keep no more than the model needs
-            self._matrices = self._solution = None
-            by_block = {name: _sparse(block) for name, block in by_block.items()}
-        return LinearScorer(by_block, intercepts, planes, pairs)
-
-    def _stacked(self) -> tuple[sp.csr_array, sp.csr_array, float]:
-        """The blocks side by side; the same with a row for each label; and their scale."""
-        vectors, truth = self._problem.vectors, self._problem.labels.truth
-        blocks = self.parameters.blocks.items()
-        weighted = [with_values(vectors[name], vectors[name].data * w) for name, w in blocks]
-        everything = sp.hstack(weighted, format="csr")
-        used = np.count_nonzero(np.diff(everything.indptr))
-        square = float(np.square(everything.data).sum(dtype=np.float64))
-        scale = (used / square) ** 0.5 if self.parameters.rescale and square else 1.0
-        everything.data *= scale
-        if truth.nnz == truth.shape[0] == everything.shape[0]:
-            return everything, everything, scale
-        return everything, everything[per_cell(truth, np.arange(truth.shape[0]))], scale
+            own, start = weights[start:stop] * np.float32(weight * scale), stop
+            by_block[name] = compact(own) if most else own
+        return by_block
 
     def _solve(
-        self, X: sp.csr_array, y: np.ndarray, shares: np.ndarray, n_planes: int, final: bool
-    ) -> np.ndarray:
-        """Only the last fit starts from the one before: a fold's would show its held-out rows."""
+        self, X: sp.csr_array, y: np.ndarray, shares: np.ndarray, n_planes: int
+    ) -> np.ndarray | sp.csr_array:
         from tagshelf.svm.crammer_singer import solve
 
-        C, tolerance = self.parameters.C, self.parameters.tolerance
-        start = self._solution if final and self.parameters.rescale else None
-        found = solve(
-            X, y, n_planes, C * shares, tol=tolerance, seed=self._problem.seed, start=start
-        )
-        self._solution = replace(found, weights=found.weights[:0].copy())
-        return found.weights
+        own, costs = self.parameters, self.parameters.C * shares
+        faintest = FAINTEST / np.maximum(self._stack.say, 1e-9) if own.most_weights else None
+        large = np.count_nonzero(document_frequency(X) > 1) * n_planes > LARGE
+        with _ONE_AT_A_TIME if large else nullcontext():
+            limits: dict[str, Any] = {
+                "tol": own.tolerance,
+                "max_iter": own.passes,
+                "faintest": faintest,
+            }
+            return solve(X, y, n_planes, costs, seed=self._problem.seed, **limits).weights
 
     def _estimate(
         self,
@@ -170,47 +199,21 @@ class LinearLearner:
         return svm.fit(X[rows], y[rows], shares[rows], unlabelled=pool).model_, learned
 
 
-def _default_members(problem: Problem) -> list[Parameters]:
-    """Members that err differently, the most useful first, as far as they fit in WORK."""
-    vectors, classes = problem.vectors, problem.labels.classes
-    if not classes:
-        return []
+def _centroids(by_plane: sp.csr_array, X: sp.csr_array) -> sp.csr_array:
+    """(features, hyperplanes): each class's mean vector, at length one (Rocchio, 1971)."""
+    return unit_rows(by_plane @ X).T.tocsr()
 
-    def present(blocks: dict[str, float]) -> dict[str, float]:
-        return {name: weight for name, weight in blocks.items() if name in vectors}
 
-    tags = present({TAGS: 1, TAG_WORDS if TEXT in vectors else WORDS: 1})
-    plain = tags | present({TEXT: LESSER})
-    rich = plain | present({GRAMS: LESSER})
-    depth = max(map(len, classes))
-    levels = [
-        n for n in range(depth - 1, 0, -1) if 1 < ancestors(classes, n).max() + 1 < len(classes)
-    ]
-    wanted = [
-        Parameters(PRIOR, {}),
-        Parameters(CRAMMER_SINGER, rich, 0.7),
-        Parameters(CENTROID, rich),
-        Parameters(BAYES, rich),
-        Parameters(CRAMMER_SINGER, present({WORDS: 1, GRAMS: 1})),  # what tags teach serves text
-        *(Parameters(CRAMMER_SINGER, plain, 1, level) for level in levels[-2:]),
-        Parameters(CRAMMER_SINGER, present({TEXT: 1})),
-        Parameters(CRAMMER_SINGER, tags, 3),
-        Parameters(CRAMMER_SINGER, plain, 0.2),
-        Parameters(CRAMMER_SINGER, plain, 3),
-    ]
-    members: list[Parameters] = []
-    work, fits = 0.0, len(problem.folds) + 1
-    for place, member in enumerate(wanted):
-        if member in members or not (member.blocks or member.algorithm == PRIOR):
-            continue
-        planes = ancestors(classes, member.level).max() + 1
-        nonzeros = sum(vectors[name].nnz for name in member.blocks)
-        cost = fits * nonzeros * (1 + planes / 100) * max(member.C, 1) ** 0.5
-        cost *= member.algorithm == CRAMMER_SINGER
-        if place < ESSENTIAL or work + cost <= WORK:
-            members.append(member)
-            work += cost
-    return members
+def _shortlist_svm(by_plane: sp.csr_array, X: sp.csr_array) -> sp.csr_array:
+    """Each class learns against only the resources that lie near its centroid."""
+    from tagshelf.learning.products import largest, top_products
+    from tagshelf.learning.scorers.neighbours import CHAMPIONS
+    from tagshelf.learning.scorers.shortlist_svm import ShortlistSVM
+
+    rows, index = np.unique(by_plane.indices), largest(_centroids(by_plane, X), CHAMPIONS)
+    truth, X = with_values(by_plane, np.ones(by_plane.nnz)).T.tocsr()[rows], X[rows]
+    rivals = top_products(largest(X, RIVAL_TERMS), index, RIVALS)
+    return ShortlistSVM.fit({}, X, truth, rivals).index
 
 
 def _naive_bayes(sums: sp.csr_array, resources: float) -> tuple[sp.csr_array, np.ndarray]:

@@ -9,7 +9,8 @@ from tagshelf.features.space import Features, Vectors
 from tagshelf.features.weighting import per_cell, with_values
 from tagshelf.learning.products import largest, top_products
 from tagshelf.learning.scorers.base import BEST_FEW, Explanation
-from tagshelf.learning.scorers.inverted import Inverted, compact
+from tagshelf.learning.scorers.inverted import Inverted
+from tagshelf.learning.scorers.weights import compact
 
 
 @dataclass

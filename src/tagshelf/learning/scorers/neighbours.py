@@ -9,7 +9,8 @@ from tagshelf.features.space import Vectors
 from tagshelf.features.weighting import per_cell, row_sums, unit_rows, with_values
 from tagshelf.learning.products import largest, top_products
 from tagshelf.learning.scorers.base import BEST_FEW
-from tagshelf.learning.scorers.inverted import Inverted, compact, side_by_side
+from tagshelf.learning.scorers.inverted import Inverted, side_by_side
+from tagshelf.learning.scorers.weights import compact
 
 NEIGHBOURS = 40
 CHAMPIONS = 300  # resources listed under a term, so that a search takes the same time in any pile

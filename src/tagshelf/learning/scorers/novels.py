@@ -11,8 +11,7 @@ import numpy as np
 
 from tagshelf.features.space import Features
 from tagshelf.features.words import words
-from tagshelf.learning.scorers.base import Explanation, Learner, Problem, Scorer, Scores
-from tagshelf.learning.scorers.descriptions import Fitted
+from tagshelf.learning.scorers.base import Explanation, Fitted, Learner, Problem, Scorer, Scores
 
 _FICTION = re.compile(r"\b(?<!non-)(novels|fiction)\b", re.IGNORECASE)
 _SURELY = re.compile(

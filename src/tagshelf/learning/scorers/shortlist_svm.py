@@ -18,7 +18,8 @@ from tagshelf.core.threads import parallel_map
 from tagshelf.features.space import Features
 from tagshelf.features.weighting import with_values
 from tagshelf.learning.scorers.base import Explanation
-from tagshelf.learning.scorers.inverted import Inverted, compact
+from tagshelf.learning.scorers.inverted import Inverted
+from tagshelf.learning.scorers.weights import compact
 from tagshelf.svm.jit import arrays, kernel
 
 COST = 0.5

@@ -1,0 +1,54 @@
+"""Sparse weights, pruned to those that matter and laid out for quick products."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from tagshelf.features.weighting import only_cells, per_cell, with_values
+
+ALL_DENSE = 4_000_000  # cells; so few are not worth sorting into common and rare
+FULL = 1 / 8  # of a row: from here a dense product beats a sparse one
+
+
+class Weights:
+    """(features, classes). Common features bear on most classes, so their rows are kept dense."""
+
+    def __init__(self, matrix: sp.csr_array) -> None:
+        sizes, width = np.diff(matrix.indptr), matrix.shape[1]
+        small = np.count_nonzero(sizes) * width <= ALL_DENSE
+        common = sizes > (0 if small else FULL * width)
+        self.matrix, self._rare = matrix, (sizes > 0) & ~common
+        self._dense = matrix[common].toarray()
+        self._row = np.where(common, common.cumsum() - 1, -1).astype(np.int32)
+
+    def times(self, vectors: sp.coo_array) -> np.ndarray:
+        """`vectors @ matrix`, dense. A row's sums do not depend on the other rows."""
+        (rows, features), values, height = vectors.coords, vectors.data, vectors.shape[0]
+        own = self._row[features]
+        common = np.flatnonzero(own >= 0)
+        cells = values[common], (rows[common], own[common])
+        sums = sp.coo_array(cells, (height, len(self._dense))) @ self._dense
+        if len(rare := np.flatnonzero(self._rare[features])):
+            cells = values[rare], (rows[rare], features[rare])
+            sums += (sp.csr_array(cells, vectors.shape) @ self.matrix).toarray()
+        return np.asarray(sums).reshape(height, self.matrix.shape[1])
+
+    def at(self, features: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        own, found = self._row[features], np.zeros(len(features), np.float32)
+        common = np.flatnonzero(own >= 0)
+        found[common] = self._dense[own[common], classes[common]]
+        if len(rare := np.flatnonzero(self._rare[features])):
+            found[rare] = self.matrix[features[rare], classes[rare]]
+        return found
+
+
+def compact(
+    matrix: sp.csr_array, most: int | None = None, say: np.ndarray | None = None
+) -> sp.csr_array:
+    """At most its `most` weightiest cells, at the half precision in which they are saved.
+
+    `say` is how much each row's weights count in that choice.
+    """
+    if most is not None and matrix.nnz > most:
+        sizes = np.abs(matrix.data) * (1 if say is None else per_cell(matrix, say))
+        matrix = only_cells(matrix, sizes > np.partition(sizes, -most - 1)[-most - 1])
+    return with_values(matrix, matrix.data.astype(np.float16))
