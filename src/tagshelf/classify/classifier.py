@@ -35,7 +35,7 @@ from tagshelf.learning import folds
 from tagshelf.learning.answers import Answers
 from tagshelf.learning.fingerprints import fingerprints
 from tagshelf.learning.labels import Labels, check_scheme
-from tagshelf.learning.novelty import Novelty
+from tagshelf.learning.novelty import Novelty, Sketch
 from tagshelf.learning.reasons import telling_terms
 from tagshelf.taxonomy import SCHEMES, Category, Scheme
 
@@ -104,7 +104,7 @@ class Classifier:
         self.remarks = remarks + self.remarks
         training, outcomes = Training(examples, workers=workers), Outcomes()
         self._model, answers, held_out = training.model()
-        training.watch_for_strangers(self._model)
+        self._model.watch_for_strangers(*(Sketch.of(*sample) for sample in examples.samples))
         self.scheme, self.depth = collection.scheme, collection.depth
         self._taggers = collection.chosen_taggers
         self._telling = telling_terms(self._model.ensemble.committee, training.problem)

@@ -10,7 +10,7 @@ from tagshelf.classify.designs.default import listed_topics
 from tagshelf.core import progress
 from tagshelf.core.errors import InputError
 from tagshelf.features.analyzer import Analyzer
-from tagshelf.features.bags import WORDS
+from tagshelf.features.bags import WORDS, Bags
 from tagshelf.features.space import Features, Space, Vectors
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
@@ -18,6 +18,7 @@ from tagshelf.formats import no_categories
 from tagshelf.learning import folds
 from tagshelf.learning.duplicates import duplicates
 from tagshelf.learning.labels import Labels
+from tagshelf.learning.novelty import REFERENCE
 from tagshelf.taxonomy import Category
 
 MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file
@@ -38,6 +39,7 @@ class Examples:
     vectors: Vectors
     copies: np.ndarray  # a number for each, which its duplicates share
     families: folds.Families
+    samples: list[tuple[Bags, folds.Families]]  # of the filed, and of the rest, to compare them
     design: Design
     seed: int
     from_queue: bool  # so many labels come from the review queue that they are no fair sample
@@ -76,6 +78,9 @@ class Examples:
             vectors = Features(space, bags).vectors
             copies = duplicates(evidence, vectors.get(WORDS, next(iter(vectors.values()))))
             families = folds.families(collection, rows, evidence)
+        originals = np.unique(copies[: len(labels)], return_index=True)[1]
+        reference = np.sort(np.random.default_rng(seed).permutation(originals)[:REFERENCE])
+        samples = reference, np.arange(len(labels), len(rows))
         if blank := int(evidence.blank[: len(labels)].sum()):
             remarks.append(
                 f"Of the filed resources, {blank:,} had no tags or text. If another file has them, "
@@ -91,14 +96,12 @@ class Examples:
             vectors,
             copies,
             families,
+            [(bags.take(own), {name: f[own] for name, f in families.items()}) for own in samples],
             design,
             seed,
             collection.mostly_reviewed,
             remarks,
         )
-
-    def take(self, rows: np.ndarray) -> tuple[Evidence, folds.Families]:
-        return self.evidence.take(rows), {name: own[rows] for name, own in self.families.items()}
 
     def others(self, rows: np.ndarray) -> np.ndarray:
         return np.delete(np.arange(len(self.rows)), rows)

@@ -74,6 +74,11 @@ class Model:
         coverage = self.ensemble.coverage(features)
         return contributions(features, self.ensemble.explain(features, coverage, best))
 
+    def watch_for_strangers(self, reference: Sketch, pile: Sketch) -> None:
+        """Keep a sample to compare piles with, and what this pile shows of strangers."""
+        self.reference = reference
+        self.novelty = Novelty.fit(reference, pile, int(np.count_nonzero(self.sizes)))
+
     def compare(self, pile: Evidence, families: Families) -> Novelty:
         """How a pile differs from the labelled resources."""
         if not self.reference:

@@ -15,7 +15,6 @@ from tagshelf.learning.coverage import KINDS, RICH
 from tagshelf.learning.ensemble import Ensemble
 from tagshelf.learning.fallback import Fallback
 from tagshelf.learning.held_out import HeldOut
-from tagshelf.learning.novelty import REFERENCE, Sketch
 from tagshelf.learning.scorers.base import Problem, Scorer, usual_votes
 from tagshelf.learning.track_record import TrackRecord
 from tagshelf.learning.validation import cross_fit
@@ -74,16 +73,6 @@ class Training:
         coverage, blank = held.coverage.take(real), np.zeros(len(real), bool)
         answers = model.predict_proba(classes, margins, held.known[real], coverage, blank)
         return model, answers, held.resources[real]
-
-    def watch_for_strangers(self, model: Model) -> None:
-        """Give the model a sample to compare piles with, and what the targets show of strangers."""
-        problem, examples = self.problem, self._examples
-        originals = problem.rows[np.unique(examples.copies[problem.rows], return_index=True)[1]]
-        some = np.sort(np.random.default_rng(problem.seed).permutation(originals)[:REFERENCE])
-        evidence, families = examples.take(some)
-        model.reference = Sketch.of(model.space.bags(evidence), families)
-        if len(problem.targets):
-            model.novelty = model.compare(*examples.take(problem.targets))
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """The best of the classes for the examples `rows`, with no work to spare."""

@@ -1,6 +1,7 @@
 """The `tagshelf` command: arguments in, results out. Commands import their work when they run."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -94,4 +95,5 @@ def tagshelf() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads must not spin
+    gc.set_threshold(100_000)  # imports and readers make many objects, and few of them cycles
     tagshelf()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import methodcaller
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,8 +11,8 @@ import scipy.sparse as sp
 from tagshelf.core.html import html_text
 from tagshelf.features.analyzer import Analyzer
 from tagshelf.features.weighting import damped, per_cell, with_values
-from tagshelf.features.words import Tokens, without_addresses
-from tagshelf.folksonomy.evidence import Evidence
+from tagshelf.features.words import Tokens, pieces, without_addresses
+from tagshelf.folksonomy.evidence import Evidence, used_columns
 
 TAGS, TAG_WORDS, TEXT, WORDS, GRAMS = "tags", "tag words", "text words", "all words", "grams"
 # The thesis's two text sources. Any single source of text may be named too.
@@ -68,6 +69,14 @@ class Bags:
             else:
                 self._made[name] = self._source(name)
         return self._made[name]
+
+    def take(self, rows: np.ndarray) -> "Bags":
+        """For some resources. Words that were counted are not counted again, nor can be traced."""
+        some = Bags(self.evidence.take(rows), self.analyzer, self._merges, self._stem)
+        for name in self._made.keys() & {TAG_WORDS, TEXT}:
+            counts, used = used_columns(self[name].counts[rows])
+            some._made[name] = Bag(counts, list(map(self[name].terms.__getitem__, used.tolist())))
+        return some
 
     def credit(self, amounts: Mapping[str, np.ndarray]) -> dict[Bag, np.ndarray]:
         """Pass an amount per cell of some bags back to the tags and words as they were written."""
@@ -158,9 +167,10 @@ def _mapping(columns: np.ndarray, indptr: np.ndarray | None, width: int) -> sp.c
 
 
 def _written(texts: Iterable[str], unwanted: frozenset[str] | None = None) -> Tokens:
-    """The words of texts. Splitting on spaces is quick, and leaves few distinct runs to parse."""
-    runs = Tokens.of(texts, str.split)
-    tokens = Tokens.of(runs.terms).without(unwanted) if unwanted else Tokens.of(runs.terms)
+    """The words of texts. Only their distinct pieces are parsed, and those are few."""
+    runs = Tokens.of(texts, pieces)
+    tokens = Tokens.of(map(methodcaller("decode"), runs.terms))
+    tokens = tokens.without(unwanted) if unwanted else tokens
     terms, columns = _sorted(tokens.terms)
     starts = tokens.indptr[runs.ids]
     sizes = tokens.indptr[runs.ids + 1] - starts

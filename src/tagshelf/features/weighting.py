@@ -57,8 +57,15 @@ def ranks(matrix: sp.csr_array) -> np.ndarray:
     """Each cell's place in its row from 0, largest first. Ties go to the earlier cell."""
     rows = per_cell(matrix, np.arange(matrix.shape[0]))
     place = np.empty(matrix.nnz, np.int64)
-    place[np.lexsort((-matrix.data, rows))] = np.arange(matrix.nnz)
+    place[largest_first(rows, matrix.data)] = np.arange(matrix.nnz)
     return place - matrix.indptr[rows]
+
+
+def largest_first(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`np.lexsort((-values, rows))` in single precision, by one sort of whole numbers."""
+    bits = (np.float32(0) - values.astype(np.float32)).view(np.int32)
+    ordered = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)  # negative floats count backwards
+    return np.argsort((rows.astype(np.int64) << 32) + ordered, kind="stable")
 
 
 def take_rows(matrix: sp.csr_array, rows: np.ndarray) -> sp.csr_array:

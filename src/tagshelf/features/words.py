@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,6 +16,8 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # 
 _ASCII_WORD = re.compile(r"[a-z]+(?:\+\+|#)?|[0-9]+")
 _WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])+(?:\+\+|#)?|\d+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_BREAKS = bytes(c for c in range(128) if not chr(c).isalnum() and chr(c) not in "+#")
+_PLAINER = bytes.maketrans(_BREAKS, b" " * len(_BREAKS)).lower()
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]+\.[\w.-]+")
 
 
@@ -26,6 +29,11 @@ def words(text: str) -> list[str]:
     runs = _UNSPACED_RUN.findall(text)
     pairs = [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
     return _WORD.findall(_UNSPACED_RUN.sub(" ", text) if runs else text) + pairs
+
+
+def pieces(text: str) -> list[bytes]:
+    """The text cut at ASCII spaces and punctuation: quick, and no word is lost or changed by it."""
+    return text.encode(errors="replace").translate(_PLAINER).split()
 
 
 def without_addresses(text: str) -> str:
@@ -42,8 +50,8 @@ class Tokens:
     terms: list[str]
 
     @classmethod
-    def of(cls, texts: Iterable[str], split: Callable[[str], list[str]] = words) -> "Tokens":
-        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    def of(cls, texts: Iterable[str], split: Callable[[str], list[Any]] = words) -> "Tokens":
+        numbers: defaultdict[Any, int] = defaultdict(count().__next__)
         number = numbers.__getitem__
         ids: list[int] = []
         indptr = [0]

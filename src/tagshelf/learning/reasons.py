@@ -6,7 +6,7 @@ import numpy as np
 
 from tagshelf.features.bags import TAGS
 from tagshelf.features.space import Features
-from tagshelf.features.weighting import per_cell, top_k
+from tagshelf.features.weighting import largest_first, per_cell, top_k
 from tagshelf.learning.answers import Reasons
 from tagshelf.learning.coverage import ONLY_TAGS, ONLY_WORDS
 from tagshelf.learning.scorers.base import Explanation, Problem
@@ -51,7 +51,7 @@ def reasons(features: Features, explanation: Explanation) -> list[Reasons]:
     strongest = np.zeros(len(features))
     np.maximum.at(strongest, row, weight)
     kept = np.flatnonzero(weight > FAINT * strongest[row])
-    kept = kept[np.lexsort((term[kept], -weight[kept], row[kept]))]
+    kept = kept[largest_first(row[kept], weight[kept])]
     kept = kept[np.arange(len(kept)) - row[kept].searchsorted(row[kept]) < NAMED]
     named, indptr = (
         term[kept].tolist(),

@@ -14,6 +14,8 @@ from tagshelf.learning.scorers.linear import LinearScorer
 from tagshelf.learning.scorers.weights import Weights
 from tagshelf.learning.voting import equal_vote
 
+ALL_DENSE = 4_000_000  # features times classes
+
 
 @dataclass
 class Committee:
@@ -130,7 +132,7 @@ class _WeightedSum:
         parts = [sp.csr_array(part) for part in incidence]
         for part in parts:
             part.resize(part.shape[0], width)
-        self._weights = Weights(weights @ sp.vstack(parts, format="csr"))
+        self._weights = Weights(weights @ sp.vstack(parts, format="csr"), ALL_DENSE)
 
     def margins(self, vectors: sp.coo_array) -> np.ndarray:
         sums = self._weights.times(vectors)

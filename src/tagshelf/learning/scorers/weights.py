@@ -5,16 +5,16 @@ import scipy.sparse as sp
 
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 
-ALL_DENSE = 4_000_000  # cells; so few are not worth sorting into common and rare
 FULL = 1 / 8  # of a row: from here a dense product beats a sparse one
 
 
 class Weights:
     """(features, classes). Common features bear on most classes, so their rows are kept dense."""
 
-    def __init__(self, matrix: sp.csr_array) -> None:
+    def __init__(self, matrix: sp.csr_array, all_dense: int = 0) -> None:
+        """So are all, up to `all_dense` cells: that costs time once, and saves some each call."""
         sizes, width = np.diff(matrix.indptr), matrix.shape[1]
-        small = np.count_nonzero(sizes) * width <= ALL_DENSE
+        small = np.count_nonzero(sizes) * width <= all_dense
         common = sizes > (0 if small else FULL * width)
         self.matrix, self._rare = matrix, (sizes > 0) & ~common
         self._dense = matrix[common].toarray()
