@@ -11,6 +11,7 @@ from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.collector import Collector
 from tagshelf.formats import Download, read
 from tagshelf.formats.readers.opml import feed_addresses, is_opml
+from tagshelf.formats.reading import check
 from tagshelf.formats.source import NoRecords
 
 if TYPE_CHECKING:
@@ -36,7 +37,10 @@ def read_candidates(
     feeds = _download(places, typed, limits, report) if places else []
     if not files and not feeds:
         raise InputError("No feed could be downloaded, so nothing was ranked or written.")
-    return _read(*files, *feeds, **options)
+    try:
+        return read(*files, *feeds, **options)
+    except NoRecords:  # a feed may well be empty today
+        return Collector().collection()
 
 
 def _download(
@@ -61,16 +65,9 @@ def _download(
             if isinstance(answer := answers[address], Failure):
                 raise InputError(f"{shown(address)}: {answer}.")
             whole, url = cache.completed(address, answer), str(answer.url)
-            _read(feed := Download(shown(url), whole.content, whole.charset_encoding, base=url))
+            check(feed := Download(shown(url), whole.content, whole.charset_encoding, base=url))
             cache.keep(address, answer)
             feeds.append(feed)
         except InputError as error:
             report(f"Skipped {redacted(str(error), address)}{places[address]}")
     return feeds
-
-
-def _read(*sources: str | Download, **options: Any) -> Collection:
-    try:
-        return read(*sources, **options)
-    except NoRecords:  # a feed may well be empty today
-        return Collector().collection()

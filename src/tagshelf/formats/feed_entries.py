@@ -48,7 +48,7 @@ _HTML_TAGS = frozenset(
 )
 _OUTER_DIV = re.compile(r"(?s)\A<div\b[^<>]*>(.*)</div>\Z")
 _WINDOWS = {n: bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(0x80, 0xA0)}
-_CONTROLS = re.compile("[\x80-\x9f]")
+_CONTROLS, _AS_UTF8 = re.compile("[\x80-\x9f]"), re.compile("[\xc2-\xf4][\x80-\xbf]")
 
 
 def read_entries(file: File, text: str) -> Iterator["Entry"]:
@@ -74,10 +74,8 @@ class Entry:
         self._tags: dict[tuple[str, str | None], None] = {}  # each with its scheme
         self.enclosures: list[dict[str, str]] = []
         self._read(item)
-
-    @property
-    def tags(self) -> list[str]:
-        return [tag for tag, _ in self._tags]
+        self.tags = [tag for tag, _ in self._tags]
+        del self._tags  # a long feed's entries wait together
 
     @property
     def time(self) -> int | None:
@@ -233,8 +231,9 @@ def _mended(text: str) -> str:
     """Undo UTF-8 and Windows-1252 that the site read as Latin-1."""
     if text.isascii():
         return text
-    with suppress(UnicodeError):
-        text = text.encode("latin-1").decode()
+    if _AS_UTF8.search(text):
+        with suppress(UnicodeError):
+            text = text.encode("latin-1").decode()
     return text.translate(_WINDOWS) if _CONTROLS.search(text) else text
 
 

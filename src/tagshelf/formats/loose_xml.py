@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from html.entities import html5
 from urllib.parse import urljoin
@@ -85,6 +86,7 @@ def nodes(
     """
     text = _prepared(file, text)
     names = _Names(prefixes)
+    attributes_of = lru_cache(4096)(_attributes)  # types and categories repeat
     found: list[Node] = []  # the open elements, each followed by its children so far
     # Of each open one: its tag, where its children and content begin, and the scope around it.
     above: list[tuple[str, Node, int, int, str, str]] = []
@@ -97,7 +99,7 @@ def nodes(
                 continue
             attributes, own_base, own_space = _NONE, base, space
             if written:
-                attributes = _attributes(written)
+                attributes = attributes_of(written)
                 if "xml" in written:
                     own_space = names.declare(attributes, space)
                     own_base = resolved(base, attributes.get("xml:base", ""))
@@ -173,7 +175,7 @@ def _prepared(file: File, text: str) -> str:
     return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode()
 
 
-def _attributes(written: str) -> dict[str, str]:
+def _attributes(written: str) -> Mapping[str, str]:
     pairs = _ATTRIBUTE.findall(written.removesuffix("/").replace("\n", " ").replace("\t", " "))
     return {
         key.lower(): _characters(double or single or bare) for key, double, single, bare in pairs

@@ -91,6 +91,11 @@ def read(
     )
 
 
+def check(source: Any) -> None:
+    """Raise what `read` would of a faulty source, without the cost of making a collection."""
+    list(_read_all(Reading(open_files((source,), None), {}), Collector()))
+
+
 def _cited(vocabulary: Vocabulary, code: str | None, reading: Reading) -> Vocabulary:
     """The vocabulary with the codes that MARC records know it by. That takes a pass over them."""
     if code:

@@ -48,12 +48,14 @@ def _batches(
             episodes.append(record | {"resource": record["id"] or enclosure or record["url"]})
         else:
             pages.append(record)
+    yield from from_records(pages, file, reading, personal)
+    if not episodes:
+        return
     names = pl.Series([episode["resource"] for episode in episodes], dtype=pl.String)
     titles = pl.Series([e["title"] or e["description"] for e in episodes], dtype=pl.String)
     own = reading.identities.own_keys(file.format, names, titles.str.strip_chars())
     episodes = [episode | {"key": key} for episode, key in zip(episodes, own, strict=True)]
-    for some in pages, episodes:
-        yield from from_records(some, file, reading, personal)
+    yield from from_records(episodes, file, reading, personal)
 
 
 def _absolute(link: str | None, home: str, file: File) -> str | None:
