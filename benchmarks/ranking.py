@@ -1,6 +1,6 @@
 """Rank for every user of a folksonomy, beside a loop of LinearSVC fits: time and quality.
 
-    python benchmarks/ranking.py FOLDER... [--sample N]
+    python benchmarks/ranking.py FOLDER... [--sample N] [--time-only]
 
 A folder holds tags.csv (user, resource, tag), which may be gzipped. 30% of the resources are
 candidates. Half of the users have their bookmarks of candidates hidden, and those are what a list
@@ -67,7 +67,7 @@ def svm_loop(old: pl.DataFrame, new: pl.DataFrame, users: list[str]) -> Callable
     return lambda: dict(zip(users, map(best, rows), strict=True))
 
 
-def measure(folder: Path, sample: int | None) -> None:
+def measure(folder: Path, sample: int | None, time_only: bool) -> None:
     path = min(folder.glob("tags.csv*"))
     rows = pl.read_csv(path, infer_schema=False, glob=False).select("user", "resource", "tag")
     rows = rows.with_columns(new=chosen("resource", 3), tested=chosen("user", 5))
@@ -80,13 +80,14 @@ def measure(folder: Path, sample: int | None) -> None:
         lambda: as_lists(InterestFilter().fit(history).rank(candidates, top=TOP))
     )
     everyone = history.users
+    print(f"{folder.name}: {len(everyone):,} users, {len(candidates):,} candidates")
+    print("  tagshelf   {:6.2f} s, {:6.2f} s of CPU".format(*our_time))
+    if time_only:
+        return
     users = everyone.sample(min(sample or len(everyone), len(everyone)), seed=0).to_list()
     theirs, their_time = timed(svm_loop(old, new, users))
     their_time *= len(everyone) / len(users)
-
-    print(f"{folder.name}: {len(everyone):,} users, {len(candidates):,} candidates")
-    for name, (wall, cpu) in ("tagshelf", our_time), ("LinearSVC", their_time):
-        print(f"  {name:10} {wall:6.2f} s, {cpu:6.2f} s of CPU")
+    print("  LinearSVC  {:6.2f} s, {:6.2f} s of CPU".format(*their_time))
     print("  {:.1f} times as fast, and {:.1f} by CPU time".format(*their_time / our_time))
 
     tested = hidden.join(new, "resource", "semi").filter(pl.col("user").is_in(users))
@@ -129,6 +130,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--sample", type=int, metavar="N")
+    parser.add_argument("--time-only", action="store_true", help="no loop, and no quality")
     arguments = parser.parse_args()
     for folder in arguments.folders:
-        measure(folder, arguments.sample)
+        measure(folder, arguments.sample, arguments.time_only)

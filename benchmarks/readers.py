@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -89,6 +90,13 @@ def rss(x):
     return f"<item>{text}{tags}</item>\n"
 
 
+def atom(x):
+    tags = "".join(f'<category term="{tag}"/>' for tag in x.tags)
+    day = datetime.fromtimestamp(x.time, UTC).isoformat()
+    text = f'<title>{x.title}</title><summary type="html">&lt;p&gt;{x.text}&lt;/p&gt;</summary>'
+    return f'<entry>{text}<link href="{x.url}"/><updated>{day}</updated>{tags}</entry>\n'
+
+
 def ris(x):
     tags = "".join(f"KW  - {tag}\n" for tag in x.tags)
     return f"TY  - JOUR\nTI  - {x.title}\nDO  - 10.1000/{x.id}\nAB  - {x.text}\n{tags}ER  - \n"
@@ -157,6 +165,7 @@ WRITERS = {
         "</posts>",
     ),
     "feed.rss": joined('<rss version="2.0"><channel>', rss, "</channel></rss>"),
+    "feed.atom": joined('<feed xmlns="http://www.w3.org/2005/Atom">', atom, "</feed>"),
     "feed.json": lambda found: json.dumps(
         {"version": "https://jsonfeed.org/version/1.1", "items": list(map(vars, found))}
     ),
