@@ -11,6 +11,7 @@ from tagshelf.classify.model import Model
 from tagshelf.classify.training import Training
 from tagshelf.core import progress
 from tagshelf.core.errors import InputError
+from tagshelf.core.threads import parallel_map
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.learning import folds
 
@@ -57,6 +58,10 @@ class CrossValidation(NamedTuple):
     def models(self) -> Iterator[tuple[Model, np.ndarray]]:
         """Each fold's model, tuned and calibrated on the other folds, with the fold's examples."""
         numbers = np.unique(self.fold[self.fold >= 0])
-        for number in progress.track(numbers, "Folds", len(numbers)):
+
+        def train(number: int) -> tuple[Model, np.ndarray]:
             training = Training(self.examples, np.flatnonzero(self.fold != number))
-            yield training.model()[0], np.flatnonzero(self.fold == number)
+            return training.model()[0], np.flatnonzero(self.fold == number)
+
+        # Two at a time, since no fit keeps all cores busy throughout.
+        return progress.track(parallel_map(train, numbers, 2), "Folds", len(numbers))

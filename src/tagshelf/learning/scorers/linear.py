@@ -108,6 +108,11 @@ class _Stack:
         return everything, everything[per_cell(truth, np.arange(truth.shape[0]))], scale
 
     @cached_property
+    def shared(self) -> int:
+        """How many features several rows have. The solver holds weights for those alone."""
+        return int(np.count_nonzero(document_frequency(self.matrices[1]) > 1))
+
+    @cached_property
     def say(self) -> np.ndarray:
         """How much each feature's weights count in pruning: a common one's are used more often."""
         X = self.matrices[0]
@@ -171,7 +176,7 @@ class LinearLearner:
 
         own, costs = self.parameters, self.parameters.C * shares
         faintest = FAINTEST / np.maximum(self._stack.say, 1e-9) if own.most_weights else None
-        large = np.count_nonzero(document_frequency(X) > 1) * n_planes > LARGE
+        large = self._stack.shared * n_planes > LARGE
         with _ONE_AT_A_TIME if large else nullcontext():
             limits: dict[str, Any] = {
                 "tol": own.tolerance,
