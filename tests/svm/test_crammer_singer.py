@@ -28,7 +28,7 @@ def liblinear(X, y, C, tol):
     return weights
 
 
-@pytest.mark.parametrize("k", [2, 5, 16, 17, 40])
+@pytest.mark.parametrize("k", [2, 5, 16, 17, 40, 90])
 @pytest.mark.parametrize("C", [0.01, 1, 10])
 def test_objective_and_predictions_match_liblinear(corpus, k, C):
     X, y = corpus(400, k)
@@ -72,6 +72,17 @@ def test_duality_gap_closes_on_awkward_problems(seed):
     bound = own.sum() - ((X.T @ dual) ** 2).sum() / 2 + costs[X.getnnz(axis=1) == 0].sum()
     assert primal(solution.weights, X, y, costs) == pytest.approx(bound, rel=2e-3)
     assert solution.objective(X, y, costs) == pytest.approx(bound, rel=2e-3)
+
+
+@pytest.mark.parametrize("k", [3, 16, 100])
+def test_sparse_weights_are_the_dense_ones_less_the_faint(corpus, k):
+    X, y = corpus(400, k)
+    costs, faintest = np.arange(400) % 3, np.linspace(1e-3, 0.1, X.shape[1])
+    dense, sparse = solve(X, y, k, costs).weights, solve(X, y, k, costs, faintest=faintest).weights
+    clear = np.abs(np.abs(dense) - faintest[:, None]) > 1e-4
+    expected = dense * (np.abs(dense) > faintest[:, None])
+    assert 0 < sparse.nnz < np.count_nonzero(dense)
+    assert sparse.toarray()[clear] == pytest.approx(expected[clear], abs=1e-4)
 
 
 def test_a_row_of_cost_zero_might_as_well_be_absent(corpus):

@@ -55,8 +55,9 @@ def save(
 def kind_of(path: PathLike) -> str | None:
     """What a saved file says it holds, or None if it is not one of ours."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return str(json.loads(archive.read(MANIFEST))["kind"])
+        with zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as manifest:
+            first = manifest.read(100).partition(b",")[0]  # the rest may be megabytes
+            return str(json.loads(first + b"}")["kind"])
     except _DAMAGE:
         return None
 

@@ -69,10 +69,9 @@ class Encoder:
             return [self._remembered(text[:_LONGEST]) for text in chunk]
 
         chunks = [texts[start : start + _CHUNK] for start in range(0, len(texts), _CHUNK)]
+        done = parallel_map(encode, chunks) if len(chunks) > 1 else map(encode, chunks)
         if len(chunks) > 4:
-            done = progress.track(parallel_map(encode, chunks), "Encoding", len(chunks))
-        else:
-            done = map(encode, chunks)
+            done = progress.track(done, "Encoding", len(chunks))
         return np.array(list(chain.from_iterable(done)), np.float32).reshape(-1, self.width)
 
     def encode_scheme(self, topics: Sequence[str]) -> np.ndarray:
