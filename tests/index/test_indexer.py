@@ -9,7 +9,6 @@ from tagshelf.index import reranker, subjects
 from tagshelf.index.evaluation import IndexingEvaluation
 from tagshelf.index.model import Cutoff
 from tagshelf.learning.products import largest, look_up, top_products
-from tagshelf.learning.track_record import TrackRecord
 from tagshelf.taxonomy import Vocabulary
 
 
@@ -55,6 +54,34 @@ def test_a_precision_holds_on_new_records_and_learned_ones_are_not_scored(indexe
     assert kept["precision"] >= 0.9 and kept["recall"] > 0.8
     with pytest.raises(InputError, match="learned from every one"):
         indexer.evaluate(corpus.train)
+
+
+def test_long_texts_with_one_cover_page_are_not_taken_for_learned_ones(corpus):
+    def papers(seed):
+        text = "All rights reserved by the university. " * 30 + pl.col("title")
+        return corpus.records(30, seed).select("resource", "category", text=text)
+
+    assert Indexer(language="en").fit(papers(0)).evaluate(papers(1)).resources == 30
+
+
+def test_a_given_fold_scores_as_a_model_trained_without_it_does(corpus):
+    old, new = corpus.records(120, 0), corpus.records(40, 1)
+    both = pl.concat([old.with_columns(fold=pl.lit("")), new.with_columns(fold=pl.lit("test"))])
+    found = Indexer(language="en").validate(read(both, scheme=corpus.vocabulary))
+    hidden = read(old, new.drop("category"), scheme=corpus.vocabulary)
+    expected = Indexer(language="en").fit(hidden).evaluate(new)
+    assert (found.protocol, found.resources) == ("the data's one fold", 40)
+    assert found.measures == pytest.approx(expected.measures)
+    assert (found.precisions, found.subjects) == (expected.precisions, expected.subjects)
+
+
+def test_a_tag_that_only_one_fold_has_is_not_even_known_by_name_there():
+    rows = [(f"{tag}{i}", f"{tag} {i}", [tag], tag) for tag in ("oven", "bike") for i in range(9)]
+    table = pl.DataFrame(rows, ["resource", "title", "tags", "fold"], orient="row")
+    figures = Indexer(tags=True, language="en").validate(table)
+    assert figures.protocol == "cross-validation on the data's 2 folds"
+    assert (figures.resources, figures.measures["Recall@5"]) == (18, 0)
+    assert Indexer(tags=True, language="en").validate(table.drop("fold")).measures["Recall@5"] == 1
 
 
 def test_shuffled_subjects_cannot_be_learned(corpus):
@@ -124,10 +151,11 @@ def test_the_measures_by_hand():
     truth = sp.csr_array(np.array([[1, 1, 0], [0, 0, 1]], np.float32))
     classes, chances = np.zeros((2, 10), np.int32), np.zeros((2, 10))
     classes[0, :2], chances[0, :2] = (2, 0), (0.6, 0.4)  # the second resource gets nothing
-    record, paths = TrackRecord(np.zeros((0, 1)), np.zeros((0, 1), bool)), [("a",), ("b",), ("c",)]
+    paths, thresholds = [("a",), ("b",), ("c",)], np.array([[0.4, 0.5, 0.7, 0.7, 0.7]])
     figures = IndexingEvaluation.of(
-        truth, classes, chances, paths, subjects.TagScheme(), "", record
+        truth, classes, chances, paths, subjects.TagScheme(), "", thresholds
     )
+    assert [row["precision"] for row in figures.precisions] == [0.5, 0, None, None, None]
     assert figures.measures["F1@5"] == figures.measures["Precision@3"] == 0.25
     assert figures.measures["NDCG"] == pytest.approx(1 / (1 + np.log2(3)) / 2)
     assert {row["label"]: row["f1"] for row in figures.subjects} == {"a": 1, "b": 0, "c": 0}

@@ -25,16 +25,15 @@ from tagshelf.core.errors import InputError
 from tagshelf.core.files import PathLike
 from tagshelf.core.threads import cores, parallel_map
 from tagshelf.features.bags import TAGS
-from tagshelf.features.renaming import with_merges
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
-from tagshelf.folksonomy.preparation import without_tags
 from tagshelf.folksonomy.users import only_taggers
 from tagshelf.formats import read
 from tagshelf.learning import folds
 from tagshelf.learning.answers import Answers
-from tagshelf.learning.fingerprints import fingerprints
+from tagshelf.learning.fingerprints import fingerprints, saved_model_protocol, unlearned
 from tagshelf.learning.labels import Labels, check_scheme
+from tagshelf.learning.narrowing import narrowed
 from tagshelf.learning.novelty import Novelty, Sketch
 from tagshelf.learning.reasons import telling_terms
 from tagshelf.taxonomy import SCHEMES, Category, Scheme
@@ -263,21 +262,13 @@ class Classifier:
         for rows, evidence in self._batches(collection, collection.filed):
             if learned is not None:
                 trimmed = replace(evidence, counts=self._model.space.trim(evidence.counts))
-                seen = np.isin(fingerprints(collection.keys.gather(rows), trimmed), learned)
-                new = np.flatnonzero(~seen.any(axis=1))
+                new = unlearned(collection.keys.gather(rows), trimmed, learned)
                 rows, evidence = rows[new], evidence.take(new)
             truth = labels.paths(collection.filed.searchsorted(rows))
             outcomes.add(truth, self.answer(evidence), self._model)
-        if not outcomes.truth:
-            raise InputError(
-                "The model has learned from every one of these resources, so a score would flatter "
-                "it. Give filed resources that it has not seen, or leave out --model."
-            )
-        protocol = "a saved model on the given data"
+        protocol = saved_model_protocol(len(collection.filed), len(outcomes.truth))
         if learned is None:
             protocol += " (a model from tagshelf 0.1.0 cannot tell which it learned from)"
-        elif left_out := len(collection.filed) - len(outcomes.truth):
-            protocol += f", less the {left_out:,} that it learned from"
         return Evaluation.of(outcomes, self.scheme, protocol)
 
     def check_scheme(self, collection: Collection) -> None:
@@ -341,8 +332,7 @@ class Classifier:
         """The data, read and narrowed as the training data was."""
         if not isinstance(data, Collection):
             data = read(data, scheme=self.scheme, depth=self.depth)
-        data = with_merges(data, self._model.space.approved_merges)
-        collection = without_tags(data, self._model.space.dropped_tags)
+        collection = narrowed(data, self._model.space)
         if self._taggers and not collection.chosen_taggers and len(collection.users) > 1:
             return only_taggers(collection, *self._taggers)
         return collection

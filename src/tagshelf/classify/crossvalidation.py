@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from tagshelf.classify.examples import Examples
 from tagshelf.classify.model import Model
@@ -14,8 +13,6 @@ from tagshelf.core.errors import InputError
 from tagshelf.core.threads import parallel_map
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.learning import folds
-
-MOST_FOLDS = 20
 
 
 class CrossValidation(NamedTuple):
@@ -31,21 +28,8 @@ class CrossValidation(NamedTuple):
                 "Cross-validation needs two or more filed resources to check the answers against. "
                 "File some with `tagshelf review`, or add a file that has categories."
             )
-        given = collection.detail("fold", collection.filed).replace("", None)
-        if (count := given.drop_nulls().n_unique()) > MOST_FOLDS:
-            raise InputError(
-                f"The fold column has {count:,} different values, and the limit is {MOST_FOLDS}. "
-                "Use fewer, or remove the column."
-            )
-        if count > 1 or (count and given.null_count()):
-            fold = given.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
-            return cls(
-                examples,
-                fold,
-                f"cross-validation on the data's {count} folds"
-                if count > 1
-                else "the data's one fold",
-            )
+        if given := folds.given_folds(collection, collection.filed):
+            return cls(examples, *given)
         random, filed = np.random.default_rng(examples.seed), np.arange(len(examples.labels))
         group, family = folds.groups(
             examples.copies, examples.families, filed, examples.others(filed), random

@@ -8,8 +8,9 @@ import polars as pl
 from tagshelf.core.threads import parallel_map
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
-from tagshelf.index.indexer import Indexer, batches
+from tagshelf.index.indexer import Indexer
 from tagshelf.index.subjects import evidence_of
+from tagshelf.index.training import batches
 from tagshelf.learning.answers import shown
 
 ALTERNATIVES = 3

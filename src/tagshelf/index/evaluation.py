@@ -35,13 +35,16 @@ class IndexingEvaluation:
         paths: list[Category],
         scheme: Scheme,
         protocol: str,
-        record: TrackRecord,
+        thresholds: np.ndarray,
     ) -> "IndexingEvaluation":
-        """From ones (resources, `paths`), and ranked classes with chances (resources, ranks)."""
+        """From ones (resources, `paths`), and ranked classes with chances (resources, ranks).
+
+        `thresholds` are for each of PRECISIONS: a row of them, or a row for each resource.
+        """
         if not truth.shape[0]:
             return cls(protocol, 0, {}, 0, [], [], [])
         classes, chances = classes[:, :DEPTH], chances[:, :DEPTH]
-        right, given = were_right(truth, classes, chances), chances > 0
+        right, given = _were_right(truth, classes, chances), chances > 0
         true, measures = np.diff(truth.indptr), {}
         for k in CUTS:
             hits, made = right[:, :k].sum(axis=1), given[:, :k].sum(axis=1)
@@ -61,7 +64,10 @@ class IndexingEvaluation:
             {name: float(values.mean()) for name, values in measures.items()},
             float(np.mean(gaps or 0)),
             bins,
-            [_promise(p, record, chances, right, truth.nnz) for p in PRECISIONS],
+            [
+                _promise(precision, chances >= thresholds[:, [k]], right, truth.nnz)
+                for k, precision in enumerate(PRECISIONS)
+            ],
             _by_subject(truth, classes[first], right[first], paths, scheme),
         )
 
@@ -69,7 +75,18 @@ class IndexingEvaluation:
         return asdict(self)
 
 
-def were_right(truth: sp.csr_array, classes: np.ndarray, chances: np.ndarray) -> np.ndarray:
+def track_record(truth: sp.csr_array, classes: np.ndarray, chances: np.ndarray) -> TrackRecord:
+    classes, chances = classes[:, :DEPTH], chances[:, :DEPTH]
+    right, given = _were_right(truth, classes, chances), chances > 0
+    return TrackRecord(chances[given][:, None], right[given][:, None])
+
+
+def thresholds_of(record: TrackRecord) -> np.ndarray:
+    """(1, PRECISIONS)"""
+    return np.column_stack([record.thresholds(precision) for precision in PRECISIONS])
+
+
+def _were_right(truth: sp.csr_array, classes: np.ndarray, chances: np.ndarray) -> np.ndarray:
     indptr = np.arange(len(classes) + 1) * classes.shape[1]
     cells = sp.csr_array((chances.ravel(), classes.ravel(), indptr), truth.shape)
     return (values_at(truth, cells).reshape(classes.shape) > 0) & (chances > 0)
@@ -80,10 +97,7 @@ def _reliability(chances: np.ndarray, right: np.ndarray) -> list[dict[str, float
     return [{"confidence": float(chances[b].mean()), "right": float(right[b].mean())} for b in bins]
 
 
-def _promise(
-    precision: float, record: TrackRecord, chances: np.ndarray, right: np.ndarray, true: int
-) -> dict[str, Any]:
-    kept = chances >= record.thresholds(precision)[0]
+def _promise(precision: float, kept: np.ndarray, right: np.ndarray, true: int) -> dict[str, Any]:
     return {
         "asked": precision,
         "resources": float(kept.any(axis=1).mean()),

@@ -12,19 +12,19 @@ from tagshelf.core.errors import InputError
 from tagshelf.core.files import PathLike
 from tagshelf.core.threads import parallel_map
 from tagshelf.features.bags import TAGS
-from tagshelf.features.renaming import with_merges
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
-from tagshelf.folksonomy.preparation import without_tags
 from tagshelf.formats import no_categories, read
-from tagshelf.index.evaluation import DEPTH, IndexingEvaluation, were_right
+from tagshelf.index.crossvalidation import cross_validate
+from tagshelf.index.evaluation import DEPTH, IndexingEvaluation, thresholds_of, track_record
 from tagshelf.index.model import Cutoff, SubjectModel
 from tagshelf.index.subjects import Subjects, TagScheme, evidence_of
-from tagshelf.index.training import BATCH, SubjectTraining
+from tagshelf.index.training import SubjectTraining, batches
 from tagshelf.learning import folds
 from tagshelf.learning.answers import Answers, shown
-from tagshelf.learning.fingerprints import fingerprints
+from tagshelf.learning.fingerprints import fingerprints, saved_model_protocol, unlearned
 from tagshelf.learning.labels import check_scheme
+from tagshelf.learning.narrowing import narrowed
 from tagshelf.learning.track_record import TrackRecord
 from tagshelf.taxonomy import SCHEMES, Category, Scheme, Vocabulary
 
@@ -71,12 +71,11 @@ class Indexer:
         keys, size = collection.keys.gather(subjects.rows), len(subjects.rows)
         self.resources = size  # that it learned from
         self._fingerprints = np.unique(fingerprints(keys, training.evidence.take(np.arange(size))))
-        classes, chances = classes[:, :DEPTH], chances[:, :DEPTH]
-        right, given = were_right(truth, classes, chances), chances > 0
-        self._record = TrackRecord(chances[given][:, None], right[given][:, None])
+        self._record = track_record(truth, classes, chances)
         protocol = folds.described("validation while training", training.kept_apart)
+        thresholds = thresholds_of(self._record)
         self.validation = IndexingEvaluation.of(
-            truth, classes, chances, subjects.classes, self.scheme, protocol, self._record
+            truth, classes, chances, subjects.classes, self.scheme, protocol, thresholds
         )
         return self
 
@@ -177,10 +176,14 @@ class Indexer:
         ]
 
     def validate(self, data: Any) -> IndexingEvaluation:
-        """`fit`, for the figures of the resources that it holds out. There must be some."""
+        """Score these settings on the data's `fold` column, or on what `fit` holds out."""
         collection = data if isinstance(data, Collection) else read(data)
         if not self.tags and not len(collection.filed):
             raise InputError(no_categories(collection))
+        subjects = Subjects.of(collection, self.tags)
+        if given := folds.given_folds(collection, subjects.rows):
+            self.remarks = _remarks(collection, subjects)
+            return cross_validate(collection, subjects, *given, self.language, self.seed)
         if not self.fit(collection).validation.resources:
             raise InputError("Every subject in use is deprecated, so there is nothing to score.")
         return self.validation
@@ -195,25 +198,20 @@ class Indexer:
                 "model on. Add a file that has them."
             )
 
+        self.remarks = _remarks(collection, subjects)
+
         def score(rows: np.ndarray) -> tuple[np.ndarray, ...]:
             evidence = evidence_of(collection, rows, self.tags)
-            seen = np.isin(fingerprints(collection.keys.gather(rows), evidence), self._fingerprints)
-            answers, new = self.answer(evidence, Cutoff(DEPTH)), ~seen.any(axis=1)
+            new = unlearned(collection.keys.gather(rows), evidence, self._fingerprints)
+            answers = self.answer(evidence, Cutoff(DEPTH))
             return rows[new], answers.classes[new, :DEPTH], answers.probabilities[new, :DEPTH]
 
         found = parallel_map(score, batches(subjects.rows))
         rows, classes, chances = map(np.concatenate, zip(*found, strict=True))
-        if not len(rows):
-            raise InputError(
-                "The model has learned from every one of these resources, so a score would flatter "
-                "it. Give resources that it has not seen, or leave out --model."
-            )
-        protocol = "a saved model on the given data"
-        if left_out := len(subjects.rows) - len(rows):
-            protocol += f", less the {left_out:,} that it learned from"
-        truth = subjects.of_resources(rows)
+        protocol = saved_model_protocol(len(subjects.rows), len(rows))
+        truth, thresholds = subjects.of_resources(rows), thresholds_of(self._record)
         return IndexingEvaluation.of(
-            truth, classes, chances, subjects.classes, self.scheme, protocol, self._record
+            truth, classes, chances, subjects.classes, self.scheme, protocol, thresholds
         )
 
     def save(self, path: PathLike) -> None:
@@ -272,8 +270,7 @@ class Indexer:
             data = read(data) if self.tags else read(data, scheme=self.scheme, depth=self.depth)
         if not self.tags:
             check_scheme(self.scheme, self.depth, data)
-        space = self._model.space
-        return without_tags(with_merges(data, space.approved_merges), space.dropped_tags)
+        return narrowed(data, self._model.space)
 
     def _tables(
         self,
@@ -320,11 +317,5 @@ def _remarks(collection: Collection, subjects: Subjects) -> list[str]:
     used = map(tuple, collection.categories["category"].unique().to_list())
     if not (old := sorted(map(scheme.caption, filter(scheme.is_deprecated, used)))):
         return []
-    return [
-        f"Deprecated subjects in use, which are never suggested: {len(old):,}, such as {old[0]!r}."
-    ]
-
-
-def batches(rows: np.ndarray) -> list[np.ndarray]:
-    """At least one, though it may be empty."""
-    return np.array_split(rows, len(rows) // BATCH + 1)
+    kind = "Deprecated subjects in use, which are never suggested or scored"
+    return [f"{kind}: {len(old):,}, such as {old[0]!r}."]

@@ -65,6 +65,11 @@ class Subjects:
         ones = with_values(truth, np.ones(truth.nnz))[have]
         return cls(scheme, [classes[c] for c in used], rows[have].astype(np.int32), ones)
 
+    def only(self, chosen: np.ndarray) -> "Subjects":
+        """As if just these of its resources had any: the others' classes are not even named."""
+        truth, used = used_columns(self.truth[chosen])
+        return Subjects(self.scheme, [self.classes[c] for c in used], self.rows[chosen], truth)
+
     def with_listed(self, depth: int | None) -> "Subjects":
         """With the scheme's other subjects after those in use. Only their names can find them."""
         scheme = self.scheme

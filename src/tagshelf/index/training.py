@@ -128,7 +128,7 @@ class SubjectTraining:
         def find(some: np.ndarray) -> CandidateSubjects:
             return retriever.candidates(self.space.features(self.evidence.take(some)))
 
-        return list(parallel_map(find, np.array_split(rows, len(rows) // BATCH + 1)))
+        return list(parallel_map(find, batches(rows)))
 
     def _find_rivals(self, words: sp.csr_array) -> None:
         """Each resource's nearest others, and the subjects that it names. Neither needs labels."""
@@ -160,6 +160,11 @@ class SubjectTraining:
                 *members,
             ]
         return Retriever(members, sizes, _companions(truth, sizes))
+
+
+def batches(rows: np.ndarray) -> list[np.ndarray]:
+    """At least one, though it may be empty."""
+    return np.array_split(rows, len(rows) // BATCH + 1)
 
 
 def _companions(truth: sp.csr_array, sizes: np.ndarray) -> sp.csr_array:

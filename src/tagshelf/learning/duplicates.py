@@ -16,9 +16,13 @@ TELLING_TITLE = 4  # words
 
 def duplicates(evidence: Evidence, vectors: sp.csr_array) -> np.ndarray:
     """A number for each resource, which it shares with its copies. `vectors` are of TF-IDF."""
-    size = len(evidence)
     pairs = [_same_work(evidence), *_near(evidence, vectors)]
     one, other = np.concatenate(pairs, axis=1)
+    return components(one, other, len(evidence))
+
+
+def components(one: np.ndarray, other: np.ndarray, size: int) -> np.ndarray:
+    """A number for each of `size` resources, shared by all that a chain of these pairs links."""
     links = sp.coo_array((np.ones(len(one), bool), (one, other)), (size, size))
     return np.asarray(connected_components(links, directed=False)[1])
 

@@ -8,19 +8,39 @@ import heapq
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
+from tagshelf.core.errors import InputError
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.folksonomy.part import NOBODY
+from tagshelf.learning.duplicates import components
 
 FOLDS = 5
+MOST_FOLDS = 20  # in a `fold` column
 TAGGER, AUTHOR = "tagger", "author"
 FEWEST_TARGETS = 30  # to tell what the resources to be filed are like
 CLEAR_GAP = 0.1  # in the share of resources that have a relative; a smaller one may be chance
 LARGEST = 1 / 3  # share of the filed resources that one group may hold
 Families = dict[str, np.ndarray]  # by what makes a family: a number per resource, or -1 for none
+
+
+def given_folds(collection: Collection, rows: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """Each resource's fold by the `fold` column, and the protocol, if that column parts them.
+
+    One with no value gets -1, and is always learned from.
+    """
+    given = collection.detail("fold", rows).replace("", None)
+    if (count := given.drop_nulls().n_unique()) > MOST_FOLDS:
+        raise InputError(
+            f"The fold column has {count:,} different values, and the limit is {MOST_FOLDS}. "
+            "Use fewer, or remove the column."
+        )
+    if given.n_unique() < 2:
+        return None
+    fold = given.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
+    if count == 1:
+        return fold, "the data's one fold"
+    return fold, f"cross-validation on the data's {count} folds"
 
 
 def families(collection: Collection, rows: np.ndarray, evidence: Evidence) -> Families:
@@ -96,9 +116,7 @@ def _joined(*partitions: np.ndarray) -> np.ndarray:
     for numbers in partitions:
         _, first, which = np.unique(numbers, return_index=True, return_inverse=True)
         links.append(np.where(numbers >= 0, first[which], np.arange(size)))
-    cells = np.tile(np.arange(size), len(links)), np.concatenate(links)
-    graph = sp.coo_array((np.ones(len(cells[0]), bool), cells), (size, size))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    return components(np.tile(np.arange(size), len(links)), np.concatenate(links), size)
 
 
 def assign_folds(
