@@ -1,6 +1,7 @@
 """Answers as rows for people."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ STATUSES = FILED, STRANGER, UNSURE, UNKNOWN, BLANK = (
     "unknown",
     "blank",
 )
+_PERCENTS = pl.Series([*(f" ({percent}%)" for percent in range(100)), None])
 _BECAUSE = {
     FILED: "{}",
     STRANGER: "unlike the filed resources; {}",
@@ -66,13 +68,13 @@ def answer_table(
                 np.where(steps == LEFT, np.nan, shown(confidence)), nan_to_null=True
             ),
             "label": column(lambda path, _: scheme.caption(path)),
-            "alternatives": _alternatives(answers, list(map(readable, model.classes)), steps),
+            "alternatives": _alternatives(answers, model, readable, steps),
             "because": pl.Series(list(because), dtype=pl.String),
         }
     )
     if not details:
         return table
-    captioned = _alternatives(answers, [_captioned(scheme, c) for c in model.classes], steps)
+    captioned = _alternatives(answers, model, partial(_captioned, scheme), steps)
     return table.with_columns(
         status=pl.Series(status, dtype=pl.String), captioned_alternatives=captioned
     )
@@ -93,20 +95,15 @@ def named(table: pl.DataFrame, collection: Collection, rows: np.ndarray) -> pl.D
     return table.select(*COLUMNS, *files, pl.exclude(COLUMNS))
 
 
-def _alternatives(answers: Answers, cells: list[str], steps: np.ndarray) -> pl.Series:
+def _alternatives(
+    answers: Answers, model: Model, name: Callable[[Category], str], steps: np.ndarray
+) -> pl.Series:
     """The next best classes; they begin with the best where that was not the answer."""
     places = np.minimum((steps == 0)[:, None] + np.arange(ALTERNATIVES), answers.classes.shape[1])
     classes = np.take_along_axis(np.pad(answers.classes, ((0, 0), (0, 1))), places, 1)
     chances = np.take_along_axis(np.pad(answers.probabilities, ((0, 0), (0, 1))), places, 1)
-    names = pl.Series(cells, dtype=pl.String)
-    each = [
-        pl.when(pl.Series(chance >= FAINTEST)).then(
-            pl.format(
-                "{} ({}%)",
-                pl.lit(names.gather(which)),
-                pl.lit(pl.Series(np.minimum(chance * 100, 99).round().astype(int))),
-            )
-        )
-        for which, chance in zip(classes.T, chances.T, strict=True)
-    ]
-    return pl.select(pl.concat_list(each).list.drop_nulls()).to_series()
+    met, which = np.unique(classes.ravel(), return_inverse=True)
+    names = pl.Series([name(model.classes[c]) for c in met.tolist()], dtype=pl.String)
+    percents = np.where(chances >= FAINTEST, np.minimum(chances * 100, 99).round(), 100)
+    cells = names.gather(which) + _PERCENTS.gather(percents.ravel().astype(int))  # null if faint
+    return cells.reshape((len(steps), ALTERNATIVES)).arr.to_list().list.drop_nulls()

@@ -15,13 +15,14 @@ from tagshelf.index.reranker import Reranker
 from tagshelf.index.retriever import Retriever
 from tagshelf.index.subjects import names_of
 from tagshelf.index.terms import SubjectSpace
-from tagshelf.learning.answers import Answers
+from tagshelf.learning.answers import Answers, Reasons
 from tagshelf.learning.products import places, values_at
 from tagshelf.taxonomy import Category, Scheme
 
 MOST_SUGGESTIONS = 50  # for a resource
 DEFAULT_LIMIT = 20  # where only a threshold is given
 FAINTEST = 0.1  # probability of a suggestion that nobody asked for
+EXPLAINED = 2_000  # suggestions at once
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,18 @@ class SubjectModel:
         strata, ones = np.zeros(len(evidence), int), np.ones(len(evidence))
         answers = Answers(classes, chances, strata, evidence.blank, ones, ones)
         if explain:
-            rows, columns = np.nonzero(chances)
-            each = [
-                self.retriever.reasons(features, classes[:, k], self._names)
-                for k in range(columns.max(initial=-1) + 1)
-            ]
-            answers.reasons = [each[k][i] for i, k in zip(rows, columns, strict=True)]
+            given = np.nonzero(chances)
+            answers.reasons = self._reasons(evidence, given[0], classes[given])
         return answers
+
+    def _reasons(self, evidence: Evidence, rows: np.ndarray, classes: np.ndarray) -> list[Reasons]:
+        """Scorers explain one class a row, so a resource is repeated for each of its own."""
+        found = []
+        for start in range(0, len(rows), EXPLAINED):
+            some = slice(start, start + EXPLAINED)
+            features = self.space.features(evidence.take(rows[some]))
+            found += self.retriever.reasons(features, classes[some], self._names)
+        return found
 
     @cached_property
     def _names(self) -> list[str]:

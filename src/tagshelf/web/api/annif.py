@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 
 from tagshelf import __version__
 from tagshelf.taxonomy import Category, Vocabulary
@@ -18,7 +17,6 @@ from tagshelf.web.asgi import Problem
 
 SHARED = r"/v1(/|/vocabs|/detect-language|/projects(/[^/]+(/suggest|/suggest-batch)?)?)?"
 MAX_DOCUMENTS = 32  # Annif's own limit
-SMALL = 4096  # bytes of a form that takes less time to answer than to hand to a thread
 LANGUAGE_SAMPLE = 20_000  # characters
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
@@ -124,7 +122,7 @@ async def answer_form(project: Project, content_type: str, body: bytes) -> bytes
         (hits,) = _hits(project, [project.describe(asked.text, details)], asked)
         return to_json({"results": hits})
 
-    return answer() if len(body) <= SMALL else await run_in_threadpool(answer)
+    return await messages.answered(answer, body)
 
 
 @router.post("/projects/{name}/suggest-batch", response_model=list[DocumentHits])

@@ -1,12 +1,13 @@
 """What the three protocols share: a resource, forms, and answers in JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
 from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
 
 from tagshelf.folksonomy.batch import TEXT_SOURCES
 from tagshelf.folksonomy.evidence import Evidence
@@ -14,11 +15,13 @@ from tagshelf.web.asgi import Problem
 from tagshelf.web.guard import MAX_BODY
 
 MAX_BATCH = 1000
+SMALL = 4096  # bytes about one resource, which take less time to answer than to hand to a thread
 MAX_FIELDS = 100  # of a form
 FORM = "application/x-www-form-urlencoded"
 TEXTS = (*TEXT_SOURCES, "url")
 FIELDS = ("tags", *TEXTS)
 
+T = TypeVar("T")
 Fields = Mapping[str, Any]  # some of FIELDS; `tags` is a list, or tag to count
 
 
@@ -80,6 +83,11 @@ def invalid(errors: Iterable[Mapping[str, Any]]) -> Problem:
         for error, _ in zip(errors, range(3), strict=False)
     ]
     return Problem(400, "; ".join(lines) + ".")
+
+
+async def answered(answer: Callable[[], T], body: bytes, resources: int = 1) -> T:
+    """At once if that is quick, and otherwise on a thread, so that other callers do not wait."""
+    return answer() if resources == 1 and len(body) <= SMALL else await run_in_threadpool(answer)
 
 
 def json(content: Any) -> Response:

@@ -1,19 +1,21 @@
 """A classifier and an indexer, as the three protocols ask either."""
 
 from abc import ABC, abstractmethod
-
-import polars as pl
+from functools import lru_cache
+from typing import Any
 
 from tagshelf.classify.classifier import Classifier
 from tagshelf.features.bags import SOURCES, TAGS
 from tagshelf.folksonomy.evidence import Evidence
-from tagshelf.index.best import best_subjects
+from tagshelf.index.best import best_subject
 from tagshelf.index.indexer import Indexer
 from tagshelf.index.model import MOST_SUGGESTIONS
 from tagshelf.learning.answers import Answers
 from tagshelf.taxonomy import Category, Scheme
 
 Ranking = list[tuple[Category, float, str]]  # the likeliest first, with any reasons of its own
+Filings = list[tuple[dict[str, Any], Ranking]]  # for each resource, FILING and its ranking
+FILING = "category", "confidence", "label", "because"
 
 
 class Answerer(ABC):
@@ -32,10 +34,8 @@ class Answerer(ABC):
         """Without reasons, which is quicker."""
 
     @abstractmethod
-    def file(
-        self, evidence: Evidence, precision: float | None, limit: int
-    ) -> tuple[pl.DataFrame, list[Ranking]]:
-        """Each resource's `category`, `confidence`, `label` and `because`; and its ranking."""
+    def file(self, evidence: Evidence, precision: float | None, limit: int) -> Filings:
+        """With reasons, and a category only where that keeps the `precision`."""
 
 
 class Classifying(Answerer):
@@ -52,13 +52,11 @@ class Classifying(Answerer):
     def rank(self, evidence: Evidence, limit: int) -> list[Ranking]:
         return self._rankings(self._classifier.answer(evidence), limit)
 
-    def file(
-        self, evidence: Evidence, precision: float | None, limit: int
-    ) -> tuple[pl.DataFrame, list[Ranking]]:
+    def file(self, evidence: Evidence, precision: float | None, limit: int) -> Filings:
         novelty = self._classifier.novelty(evidence) if precision else None
         answers = self._classifier.answer(evidence, True, novelty)
-        table = self._classifier.table(answers, precision).drop("alternatives")
-        return table, self._rankings(answers, limit)
+        rows = map(_filing, self._classifier.table(answers, precision).to_dicts())
+        return list(zip(rows, self._rankings(answers, limit), strict=True))
 
     def _rankings(self, answers: Answers, limit: int) -> list[Ranking]:
         classes, chances = answers.classes[:, :limit], answers.probabilities[:, :limit]
@@ -75,13 +73,20 @@ class Indexing(Answerer):
         self.language, self.known_tags = indexer.languages[0], indexer.known_tags
         self.categories, self.resources = list(indexer.categories), indexer.resources
         self.accuracy = indexer.validation.measures.get("Precision@1")
+        self._cutoff = lru_cache(16)(indexer.cutoff)  # it sorts all the held-out suggestions
 
-    def rank(self, evidence: Evidence, limit: int, explain: bool = False) -> list[Ranking]:
-        found = self._indexer.suggest(evidence, min(limit, MOST_SUGGESTIONS), explain=explain)
+    def rank(self, evidence: Evidence, limit: int) -> list[Ranking]:
+        found = self._indexer.suggest(evidence, min(limit, MOST_SUGGESTIONS), explain=False)
         return [[*ranking] for ranking in found]
 
-    def file(
-        self, evidence: Evidence, precision: float | None, limit: int
-    ) -> tuple[pl.DataFrame, list[Ranking]]:
-        table = best_subjects(self._indexer, evidence, precision).drop("alternatives", "status")
-        return table, self.rank(evidence, limit, explain=True)
+    def file(self, evidence: Evidence, precision: float | None, limit: int) -> Filings:
+        least = self._cutoff(precision=precision).threshold or 0
+        each = zip(self._indexer.suggest(evidence, max(limit, 1)), evidence.blank, strict=True)
+        return [
+            (_filing(best_subject(found, blank, self.scheme, least)), [*found[:limit]])
+            for found, blank in each
+        ]
+
+
+def _filing(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: row[name] for name in FILING}

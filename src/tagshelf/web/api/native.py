@@ -2,16 +2,17 @@
 
 from collections import Counter
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from tagshelf.formats import read
 from tagshelf.learning.answers import shown
-from tagshelf.web.api.messages import MAX_BATCH, TEXTS, Message, Resource, evidence, json
+from tagshelf.web.api.messages import MAX_BATCH, TEXTS, Message, Resource, answered, evidence, json
 from tagshelf.web.api.served import Project, TheProfile, TheProject, TheServed
 from tagshelf.web.asgi import Problem
 
@@ -108,14 +109,19 @@ def show_model(project: TheProject) -> Response:
 
 
 @router.post("/models/{name}/classify", response_model=Filings)
-def classify(project: TheProject, request: Classify) -> Response:
+async def classify(project: TheProject, request: Classify, sent: Request) -> Response:
     """File each resource, in order."""
+    answer = partial(_classify, project, request)
+    return await answered(answer, await sent.body(), len(request.resources))
+
+
+def _classify(project: Project, request: Classify) -> Response:
     if not request.resources:
         return json({"results": []})
     known = evidence([vars(resource) for resource in request.resources])
-    filed, rankings = project.model.file(known, request.precision or None, request.limit)
+    filings = project.model.file(known, request.precision or None, request.limit)
     results = []
-    for resource, row, ranking in zip(request.resources, filed.to_dicts(), rankings, strict=True):
+    for resource, (row, ranking) in zip(request.resources, filings, strict=True):
         suggestions = [
             {**project.categories[path], "probability": float(shown(np.array(chance)))}
             | ({"because": because} if because else {})

@@ -132,11 +132,9 @@ def _answer(project: Project, queries: str, precision: float) -> Response:
     if unknown := {name for q in batch.values() for name, _ in q.details()} - set(FIELDS):
         raise Problem(400, f"No property is named {min(unknown)!r}. Use: {', '.join(FIELDS)}.")
     known = evidence([project.describe(q.query, q.details()) for q in batch.values()])
-    table, rankings = project.model.file(known, precision, 20)
-    results = {}
-    for (key, question), ranked, sure in zip(
-        batch.items(), rankings, table["category"], strict=True
-    ):
+    filings, results = project.model.file(known, precision, 20), {}
+    for (key, question), (filing, ranked) in zip(batch.items(), filings, strict=True):
+        sure = filing["category"]
         named = [] if question.properties else _names(project).get(tag_key(question.query), [])
         if named:
             sure = project.scheme.format(named[0]) if len(named) == 1 else None
