@@ -13,7 +13,7 @@ from tagshelf.core.threads import parallel_map
 from tagshelf.features.analyzer import Analyzer
 from tagshelf.features.bags import GRAMS, WORDS
 from tagshelf.features.space import Features
-from tagshelf.features.weighting import only_cells, per_cell, with_values
+from tagshelf.features.weighting import only_cells, per_cell, take_rows, with_values
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.index.model import SubjectModel, ranked
@@ -105,6 +105,7 @@ class SubjectTraining:
         for held, retriever in self.without_folds(count, wanted):
             rows.append(held)
             found += self._candidates(retriever, held)
+            del retriever  # or it would stay in memory while the next is trained
         with progress.task("Learning"):
             retriever = self._retriever(np.ones(size, bool))
             found = found or self._candidates(retriever, rows[0])
@@ -151,15 +152,24 @@ class SubjectTraining:
         truth, members = self.subjects.truth[chosen], self._matchers
         sizes = np.bincount(truth.indices, minlength=truth.shape[1]).astype(np.int32)
         if len(self.subjects.rows):
-            X, factors = self._X if chosen.all() else self._X[chosen], self.space.factors
-            rivals = top_products(votes(self._near[chosen][:, chosen]), truth, RIVALS)
+            rivals = self._rivals(chosen, truth)
+            X, factors = take_rows(self._X, np.flatnonzero(chosen)), self.space.factors
             members = [
-                Member(ShortlistSVM.fit(factors, X, truth, rivals + self._named[chosen]), 1, 4),
+                Member(ShortlistSVM.fit(factors, X, truth, rivals), 1, 4),
                 Member(Neighbours.fit(factors, X, truth), 1.5, 3),
                 Member(Centroids.fit(factors, X, truth), 1.5, 3),
                 *members,
             ]
         return Retriever(members, sizes, _companions(truth, sizes))
+
+    def _rivals(self, chosen: np.ndarray, truth: sp.csr_array) -> sp.csr_array:
+        """(chosen resources, classes): those of each one's neighbours, and those that it names."""
+
+        def find(rows: np.ndarray) -> sp.csr_array:
+            near = votes(self._near[rows][:, chosen])
+            return top_products(near, truth, RIVALS) + self._named[rows]
+
+        return sp.vstack(list(map(find, batches(np.flatnonzero(chosen)))), format="csr")
 
 
 def batches(rows: np.ndarray) -> list[np.ndarray]:
