@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from tagshelf import __version__
 from tagshelf.core.files import PathLike, atomic_write
@@ -31,10 +31,10 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 @cache
-def environment(package: str) -> Environment:
-    """For the pages in a package's `templates` folder."""
+def environment(*packages: str) -> Environment:
+    """For the pages in these packages' `templates` folders. The first that has a name serves it."""
     templates = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader(list(map(PackageLoader, packages))),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -16,7 +16,7 @@ from tagshelf.reports.page import environment
 
 ANSWERS = 100  # in the list of answers, at first and on each request for more
 Pages = Annotated[int, Query(ge=1, le=10_000)]
-_REVIEW = "tagshelf.web.review"  # whose stylesheet and guard against double taps this page shares
+_REVIEW = "tagshelf.web.review"  # whose head, style and guard against double taps this page shares
 
 
 def create_app(reading: ReadingList, top: int) -> FastAPI:
@@ -27,7 +27,7 @@ def create_app(reading: ReadingList, top: int) -> FastAPI:
         answers = reading.answers()
         latest = answers.with_columns(resource="key").tail(pages * ANSWERS).reverse()
         context |= {"answers": list(map(displayed, latest.to_dicts())), "answered": answers.height}
-        page = environment("tagshelf.web.read").get_template(template)
+        page = environment("tagshelf.web.read", _REVIEW).get_template(template)
         return HTMLResponse(page.render(context, pages=pages, file=reading.file.name))
 
     @app.get("/")
