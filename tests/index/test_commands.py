@@ -98,6 +98,9 @@ def test_a_served_model_gives_each_subject_its_own_score(corpus, model, monkeypa
     found, blank = client.post("/api/models/subjects/classify", json=asked).json()["results"]
     assert {s["because"] for s in found["suggestions"]} == {"words: harpoon", "words: kiln"}
     assert (blank["category"], blank["suggestions"]) == (None, [])
+    asked = {"resources": [{"title": "spore"}], "limit": 0, "precision": 0.9}
+    (found,) = client.post("/api/models/subjects/classify", json=asked).json()["results"]
+    assert (found["label"], found["because"], found["suggestions"]) == ("fungi", "words: spore", [])
     query = {"queries": json.dumps({"q": {"query": "spore"}})}
     best = client.post("/reconcile/subjects", data=query).json()["q"]["result"][0]
     assert (best["name"], best["match"]) == ("fungi", True)

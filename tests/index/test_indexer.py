@@ -38,10 +38,11 @@ def test_labels_and_synonyms_alone_give_modest_answers_and_never_a_deprecated_on
     assert table["confidence"].max() <= 0.5
 
 
-def test_answers_do_not_depend_on_the_batch_or_on_saving(indexer, model):
+def test_answers_do_not_depend_on_the_batch_or_on_saving(indexer, model, monkeypatch):
     texts = ["harpoon kiln", "", "gambit glaciers"]
     together = indexer.suggest(Evidence.of([[]] * 3, text=texts), 5)
     loaded = Indexer.load(model)
+    monkeypatch.setattr("tagshelf.index.model.EXPLAINED", 2)
     assert together == [loaded.suggest(Evidence.of([[]], text=[text]), 5)[0] for text in texts]
     assert [bool(found) for found in together] == [True, False, True]
 
