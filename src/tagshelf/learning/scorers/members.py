@@ -46,7 +46,7 @@ def default_members(problem: Problem) -> list[Parameters]:
             work += cost
             width = sum(vectors[name].shape[1] for name in member.blocks)
             if planes > MANY_CLASSES or planes * width > MOST_DENSE:
-                member = Parameters(SHORTLIST_SVM, member.blocks, level=member.level)
+                member = Parameters(SHORTLIST_SVM, member.blocks, 2, member.level)
             else:
                 passes = max(int(PASSES_WORK / max(a_pass, 1000)), FEWEST_PASSES)
                 member = replace(member, passes=passes)

@@ -1,6 +1,6 @@
 """A binary SVM for each class, against only the resources that might be mistaken for its own:
 
-    min  |w|^2 / 2 + COST * (sum_own max(0, 1 - w.x)^2 + sum_rivals max(0, w.x)^2)
+    min  |w|^2 / 2 + cost * (sum_own max(0, 1 - w.x)^2 + sum_rivals max(0, w.x)^2)
 
 Hard negatives in place of all resources make the work linear (Jain et al., 2019, "Slice"). The
 bias is fixed, so a resource that shares no term with a class scores 0 and need not be visited.
@@ -35,7 +35,12 @@ class ShortlistSVM(Inverted):
 
     @classmethod
     def fit(
-        cls, blocks: dict[str, float], X: sp.csr_array, truth: sp.csr_array, rivals: sp.csr_array
+        cls,
+        blocks: dict[str, float],
+        X: sp.csr_array,
+        truth: sp.csr_array,
+        rivals: sp.csr_array,
+        cost: float = COST,
     ) -> "ShortlistSVM":
         """`truth` and `rivals` are (resources, classes): which each has, and which it evokes."""
         signs = (2 * truth - with_values(rivals, np.ones(rivals.nnz))).T.tocsr()
@@ -43,7 +48,7 @@ class ShortlistSVM(Inverted):
 
         def solve(start: int) -> sp.csr_array:
             some = signs[start : start + _CHUNK]
-            cells = _solve(matrix, width, arrays(some), COST, PASSES, FAINTEST)
+            cells = _solve(matrix, width, arrays(some), cost, PASSES, FAINTEST)
             return sp.csr_array(cells, (some.shape[0], width))
 
         chunks = [sp.csr_array((0, width), dtype=np.float32)]
