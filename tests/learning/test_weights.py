@@ -18,9 +18,9 @@ def skewed(seed):
 def test_products_and_cells_are_those_of_the_dense_matrix(seed, all_dense):
     dense, vectors = skewed(seed), skewed(seed + 10).T
     weights = Weights(sp.csr_array(dense), all_dense)
-    sums = weights.times(sp.coo_array(vectors))
+    sums = weights.times(*sp.find(vectors), len(vectors))
     assert sums == pytest.approx(vectors @ dense, abs=1e-4)
-    assert np.array_equal(weights.times(sp.coo_array(vectors[7:8]))[0], sums[7])
+    assert np.array_equal(weights.times(*sp.find(vectors[7:8]), 1)[0], sums[7])
     features, classes = np.indices(dense.shape).reshape(2, -1)
     assert np.array_equal(weights.at(features, classes), dense.ravel())
 

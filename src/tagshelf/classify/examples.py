@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Thread
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tagshelf.classify.designs.default import listed_topics
 from tagshelf.core import progress
 from tagshelf.core.errors import InputError
 from tagshelf.features.analyzer import Analyzer
-from tagshelf.features.bags import WORDS, Bags
+from tagshelf.features.bags import TAG_WORDS, TEXT, WORDS, Bags
 from tagshelf.features.space import Features, Space, Vectors
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
@@ -19,6 +20,7 @@ from tagshelf.learning import folds
 from tagshelf.learning.duplicates import duplicates
 from tagshelf.learning.labels import Labels
 from tagshelf.learning.novelty import REFERENCE
+from tagshelf.learning.scorers.linear import load_solver
 from tagshelf.taxonomy import Category
 
 MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file
@@ -56,6 +58,8 @@ class Examples:
     ) -> "Examples":
         labels, topics = Labels.of(collection), design.topics(collection)
         check_learnable(labels, collection, list(topics))
+        if len(labels):
+            Thread(target=load_solver).start()
         listed = frozenset(topics).intersection(listed_topics(collection) if topics else ())
         unfiled = collection.unfiled[sample_of_unfiled(len(collection.unfiled), design, seed)]
         rows = np.concatenate([collection.filed, unfiled])
@@ -80,7 +84,11 @@ class Examples:
             families = folds.families(collection, rows, evidence)
         originals = np.unique(copies[: len(labels)], return_index=True)[1]
         reference = np.sort(np.random.default_rng(seed).permutation(originals)[:REFERENCE])
-        samples = reference, np.arange(len(labels), len(rows))
+        counted = (TAG_WORDS, TEXT) if WORDS in space.blocks else ()
+        samples = [
+            (bags.take(own, counted), {name: family[own] for name, family in families.items()})
+            for own in (reference, np.arange(len(labels), len(rows)))
+        ]
         if blank := int(evidence.blank[: len(labels)].sum()):
             remarks.append(
                 f"Of the filed resources, {blank:,} had no tags or text. If another file has them, "
@@ -96,7 +104,7 @@ class Examples:
             vectors,
             copies,
             families,
-            [(bags.take(own), {name: f[own] for name, f in families.items()}) for own in samples],
+            samples,
             design,
             seed,
             collection.mostly_reviewed,

@@ -96,4 +96,5 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads must not spin
     gc.set_threshold(100_000)  # imports and readers make many objects, and few of them cycles
+    sys.setswitchinterval(0.0005)  # or threads in NumPy wait 5 ms for the GIL after each call
     tagshelf()

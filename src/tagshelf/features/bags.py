@@ -70,10 +70,10 @@ class Bags:
                 self._made[name] = self._source(name)
         return self._made[name]
 
-    def take(self, rows: np.ndarray) -> "Bags":
-        """For some resources. Words that were counted are not counted again, nor can be traced."""
+    def take(self, rows: np.ndarray, names: Iterable[str]) -> "Bags":
+        """For some resources. The bags `names` are not counted again, and cannot be traced."""
         some = Bags(self.evidence.take(rows), self.analyzer, self._merges, self._stem)
-        for name in self._made.keys() & {TAG_WORDS, TEXT}:
+        for name in names:
             counts, used = used_columns(self[name].counts[rows])
             some._made[name] = Bag(counts, list(map(self[name].terms.__getitem__, used.tolist())))
         return some

@@ -8,7 +8,8 @@ import numpy as np
 
 from tagshelf.core import progress
 from tagshelf.core.threads import parallel_map
-from tagshelf.folksonomy.evidence import Evidence
+from tagshelf.features.bags import Bags
+from tagshelf.features.space import Features
 from tagshelf.learning.ablations import ablations
 from tagshelf.learning.coverage import Coverage
 from tagshelf.learning.fallback import reach
@@ -24,7 +25,7 @@ class _Version(NamedTuple):
     """The held-out resources, or one of their ablations."""
 
     resources: np.ndarray
-    evidence: Evidence
+    bags: Bags
     real: bool
     thinned: bool
 
@@ -51,9 +52,9 @@ def _versions(problem: Problem) -> Iterator[_Version]:
     random, held = np.random.default_rng(problem.seed), np.flatnonzero(problem.fold >= 0)
     most = int(np.clip(ABLATED_MARGINS // len(problem.classes), ENOUGH, MOST_ABLATED))
     some = np.sort(random.permutation(held)[:most])
-    yield _Version(held, problem.evidence.take(problem.rows[held]), True, False)
+    yield _Version(held, problem.space.bags(problem.evidence.take(problem.rows[held])), True, False)
     for lesser, thinned in ablations(problem.evidence.take(problem.rows[some]), random):
-        yield _Version(some, lesser, False, thinned)
+        yield _Version(some, problem.space.bags(lesser), False, thinned)
 
 
 def _scored(
@@ -73,11 +74,11 @@ def _scored(
     labelled = chosen @ truth > 0
     # Without this fold, a class that only it has would not exist, unless it is listed.
     absent = np.flatnonzero(~labelled & ~problem.listed[: len(labelled)])
-    for resources, evidence, real, thinned in versions:
+    for resources, bags, real, thinned in versions:
         places, step = np.flatnonzero(~chosen[resources]), BATCH_MARGINS // width + 1
         for start in range(0, len(places), step):
             rows = places[start : start + step]
-            features = problem.space.features(evidence.take(rows))
+            features = Features(problem.space, bags.take(rows, problem.space.blocks))
             margins = np.zeros((len(scorers), len(rows), width), np.float32)
             recognised = np.zeros(margins.shape[:2], bool)
             for i, scorer in enumerate(scorers):

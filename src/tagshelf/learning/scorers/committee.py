@@ -57,10 +57,8 @@ class Committee:
         margins = np.empty((len(kinds), len(self.members[0].planes)), np.float32)
         for kind in set(kinds.tolist()):
             own = kinds == kind
-            kept = np.flatnonzero(own[rows] & (numbers != UNKNOWN))
-            cells = values[kept], ((own.cumsum() - 1)[rows[kept]], numbers[kept])
-            vectors = sp.coo_array(cells, (own.sum(), features.space.width))
-            margins[own] = self._sum(kind).margins(vectors)
+            kept = numbers if own.all() else np.where(own[rows], numbers, UNKNOWN)
+            margins[own] = self._sum(kind).margins(rows, kept, values, len(kinds))[own]
         return margins
 
     def explain(
@@ -134,8 +132,10 @@ class _WeightedSum:
             part.resize(part.shape[0], width)
         self._weights = Weights(weights @ sp.vstack(parts, format="csr"), ALL_DENSE)
 
-    def margins(self, vectors: sp.coo_array) -> np.ndarray:
-        sums = self._weights.times(vectors)
+    def margins(
+        self, rows: np.ndarray, features: np.ndarray, values: np.ndarray, height: int
+    ) -> np.ndarray:
+        sums = self._weights.times(rows, features, values, height)
         own = sums[:, : len(self._intercepts)] + self._intercepts
         return np.asarray(sum((sums.take(columns, 1) for columns in self._ancestors), own))
 

@@ -60,7 +60,8 @@ class LinearScorer(Scorer):
         height = next(iter(vectors.values())).shape[0]
         sums = np.zeros((height, len(self.intercepts)), np.float32)
         for name, weights in self._weights.items():
-            sums += weights.times(vectors[name].tocoo(copy=False))
+            rows = per_cell(vectors[name], np.arange(height, dtype=np.int32))
+            sums += weights.times(rows, vectors[name].indices, vectors[name].data, height)
         return self.by_class(sums)
 
     @cached_property
@@ -202,6 +203,13 @@ class LinearLearner:
             pool = everything[np.delete(np.arange(everything.shape[0]), np.flatnonzero(chosen))]
         svm = METHODS[algorithm](self.parameters.C, self._problem.seed)
         return svm.fit(X[rows], y[rows], shares[rows], unlabelled=pool).model_, learned
+
+
+def load_solver() -> None:
+    """Its compiled loops take a third of a second to load, which other work can hide."""
+    from tagshelf.svm.crammer_singer import solve
+
+    solve(sp.eye_array(2, format="csr"), np.arange(2), 2, 1.0, faintest=np.zeros(2))
 
 
 def _centroids(by_plane: sp.csr_array, X: sp.csr_array) -> sp.csr_array:

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 
 FULL = 1 / 8  # of a row: from here a dense product beats a sparse one
+_RARE, _EMPTY = -1, -2
 
 
 class Weights:
@@ -16,27 +17,29 @@ class Weights:
         sizes, width = np.diff(matrix.indptr), matrix.shape[1]
         small = np.count_nonzero(sizes) * width <= all_dense
         common = sizes > (0 if small else FULL * width)
-        self.matrix, self._rare = matrix, (sizes > 0) & ~common
-        self._dense = matrix[common].toarray()
-        self._row = np.where(common, common.cumsum() - 1, -1).astype(np.int32)
+        self.matrix, self._dense = matrix, matrix[common].toarray()
+        # Each feature's place in `_dense`, and last that of an unknown one.
+        places = np.select([common, sizes > 0], [common.cumsum() - 1, _RARE], _EMPTY)
+        self._places = np.append(places, _EMPTY).astype(np.int32)
 
-    def times(self, vectors: sp.coo_array) -> np.ndarray:
-        """`vectors @ matrix`, dense. A row's sums do not depend on the other rows."""
-        (rows, features), values, height = vectors.coords, vectors.data, vectors.shape[0]
-        own = self._row[features]
-        common = np.flatnonzero(own >= 0)
-        cells = values[common], (rows[common], own[common])
+    def times(
+        self, rows: np.ndarray, features: np.ndarray, values: np.ndarray, height: int
+    ) -> np.ndarray:
+        """The dense product with a matrix of these cells. No row's sums depend on another row."""
+        places = self._places.take(features)
+        common = np.flatnonzero(places >= 0)
+        cells = values.take(common), (rows.take(common), places.take(common))
         sums = sp.coo_array(cells, (height, len(self._dense))) @ self._dense
-        if len(rare := np.flatnonzero(self._rare[features])):
+        if len(rare := np.flatnonzero(places == _RARE)):
             cells = values[rare], (rows[rare], features[rare])
-            sums += (sp.csr_array(cells, vectors.shape) @ self.matrix).toarray()
+            sums += (sp.csr_array(cells, (height, self.matrix.shape[0])) @ self.matrix).toarray()
         return np.asarray(sums).reshape(height, self.matrix.shape[1])
 
     def at(self, features: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        own, found = self._row[features], np.zeros(len(features), np.float32)
-        common = np.flatnonzero(own >= 0)
-        found[common] = self._dense[own[common], classes[common]]
-        if len(rare := np.flatnonzero(self._rare[features])):
+        places, found = self._places.take(features), np.zeros(len(features), np.float32)
+        common = np.flatnonzero(places >= 0)
+        found[common] = self._dense[places[common], classes[common]]
+        if len(rare := np.flatnonzero(places == _RARE)):
             found[rare] = self.matrix[features[rare], classes[rare]]
         return found
 
