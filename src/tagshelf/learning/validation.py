@@ -18,7 +18,7 @@ from tagshelf.learning.scorers.base import BEST_FEW, Learner, Problem, Scorer, u
 
 MOST_ABLATED = 2_000  # held-out resources that are also tried with less to go on
 ABLATED_MARGINS = 400_000  # those times classes, for each learner and ablation
-BATCH_MARGINS = 1_000_000  # resources times classes that are scored at once
+BATCH_MARGINS = 400_000  # resources times classes that are scored at once
 
 
 class _Version(NamedTuple):

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 
-FULL = 1 / 8  # of a row: from here a dense product beats a sparse one
+FULL = 1 / 4  # of a row: from here a dense product beats a sparse one
 _RARE, _EMPTY = -1, -2
 
 
