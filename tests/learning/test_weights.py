@@ -9,15 +9,15 @@ from tagshelf.learning.scorers.weights import Weights, compact
 def skewed(seed):
     """Rows from empty to full."""
     random = np.random.default_rng(seed)
-    present = random.random((60, 40)) < np.linspace(0, 1, 60)[:, None] ** 4
+    present = random.random((60, 40)) < np.linspace(0, 1, 60)[:, None] ** 8
     return (random.normal(size=present.shape) * present).astype(np.float32)
 
 
-@pytest.mark.parametrize("all_dense", [0, 10_000])
+@pytest.mark.parametrize("least_room", [0, 10_000])
 @pytest.mark.parametrize("seed", range(5))
-def test_products_and_cells_are_those_of_the_dense_matrix(seed, all_dense):
+def test_products_and_cells_are_those_of_the_dense_matrix(seed, least_room):
     dense, vectors = skewed(seed), skewed(seed + 10).T
-    weights = Weights(sp.csr_array(dense), all_dense)
+    weights = Weights(sp.csr_array(dense), least_room)
     sums = weights.times(*sp.find(vectors), len(vectors))
     assert sums == pytest.approx(vectors @ dense, abs=1e-4)
     assert np.array_equal(weights.times(*sp.find(vectors[7:8]), 1)[0], sums[7])

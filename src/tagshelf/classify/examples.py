@@ -20,7 +20,7 @@ from tagshelf.learning import folds
 from tagshelf.learning.duplicates import duplicates
 from tagshelf.learning.labels import Labels
 from tagshelf.learning.novelty import REFERENCE
-from tagshelf.learning.scorers.linear import load_solver
+from tagshelf.learning.scorers.linear import load_solvers
 from tagshelf.taxonomy import Category
 
 MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file
@@ -59,7 +59,7 @@ class Examples:
         labels, topics = Labels.of(collection), design.topics(collection)
         check_learnable(labels, collection, list(topics))
         if len(labels):
-            Thread(target=load_solver).start()
+            Thread(target=load_solvers).start()
         listed = frozenset(topics).intersection(listed_topics(collection) if topics else ())
         unfiled = collection.unfiled[sample_of_unfiled(len(collection.unfiled), design, seed)]
         rows = np.concatenate([collection.filed, unfiled])

@@ -1,8 +1,6 @@
 """The `tagshelf` command: arguments in, results out. Commands import their work when they run."""
 
 import errno
-import gc
-import os
 import signal
 import sys
 from typing import Any, NoReturn
@@ -17,6 +15,7 @@ from tagshelf.cli.fetch import fetch
 from tagshelf.cli.index import index, tag
 from tagshelf.cli.merges import merges
 from tagshelf.cli.outline import outline
+from tagshelf.cli.process import tune_process
 from tagshelf.cli.rank import rank
 from tagshelf.cli.read import read
 from tagshelf.cli.review import review
@@ -94,7 +93,5 @@ def tagshelf() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads must not spin
-    gc.set_threshold(100_000)  # imports and readers make many objects, and few of them cycles
-    sys.setswitchinterval(0.0005)  # or threads in NumPy wait 5 ms for the GIL after each call
+    tune_process()
     tagshelf()

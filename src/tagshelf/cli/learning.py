@@ -124,7 +124,7 @@ class Make:
     def saved(self, path: str, job: str | None = None) -> "Classifier | Indexer":
         """Whichever kind the file holds, unless a `job` is asked for."""
         from tagshelf.core.archive import kind_of
-        from tagshelf.index.indexer import KIND
+        from tagshelf.index import KIND
 
         indexes = job != "classify" if job else kind_of(path) == KIND
         return self.indexer(path, job) if indexes else self(path)

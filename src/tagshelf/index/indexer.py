@@ -15,6 +15,7 @@ from tagshelf.features.bags import TAGS
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.folksonomy.evidence import Evidence
 from tagshelf.formats import no_categories, read
+from tagshelf.index import KIND
 from tagshelf.index.crossvalidation import cross_validate
 from tagshelf.index.evaluation import DEPTH, IndexingEvaluation, thresholds_of, track_record
 from tagshelf.index.model import Cutoff, SubjectModel
@@ -27,8 +28,6 @@ from tagshelf.learning.labels import check_scheme
 from tagshelf.learning.narrowing import narrowed
 from tagshelf.learning.track_record import TrackRecord
 from tagshelf.taxonomy import SCHEMES, Category, Scheme, Vocabulary
-
-KIND = "subject model"
 
 
 class SubjectSuggestion(NamedTuple):

@@ -39,7 +39,9 @@ class LearnedVotes:
         self, problem: Problem, scorers: list[Scorer], usual: np.ndarray, held: HeldOut
     ) -> np.ndarray:
         chosen = map(held.of_kind, KINDS)
-        return np.stack([learned_votes(held.margins[:, r], held.right[r], usual) for r in chosen])
+        return np.stack(
+            [learned_votes(held.margins.take(r, 1), held.right[r], usual) for r in chosen]
+        )
 
 
 @dataclass

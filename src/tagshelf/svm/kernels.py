@@ -168,23 +168,33 @@ def gather(matrix, costs, column, weights, dual, faintest):
         if costs[i] > 0:
             for p in range(indptr[i], indptr[i + 1]):
                 owner[indices[p]], amount[indices[p]] = i, data[p]
-    starts, size, width = np.zeros(len(column) + 1, np.int32), 0, dual.shape[1]
-    values, classes = np.empty(1 << 16, np.float32), np.empty(1 << 16, np.int32)
-    for j in range(len(column)):
-        if size + width > len(values):
-            values = np.concatenate((values, np.empty(len(values) + width, np.float32)))
-            classes = np.concatenate((classes, np.empty(len(classes) + width, np.int32)))
-        if column[j] or amount[j]:
-            row, factor = (weights[column[j]], ONE) if column[j] else (dual[owner[j]], amount[j])
-            least = faintest[j]
-            for b in range(0, width, LANES):
-                block = _load(row, b) * factor
-                if _highest(block) > least or _lowest(block) < -least:
-                    for c in range(b, b + LANES):
-                        values[size], classes[size] = row[c] * factor, c
-                        size += abs(values[size]) > least
-        starts[j + 1] = size
-    return values[:size], classes[:size], starts
+    starts, j = np.zeros(len(column) + 1, np.int32), 0
+    values, classes = np.empty(0, np.float32), np.empty(0, np.int32)
+    while j < len(column):
+        more = len(values) // 2 + len(column) + dual.shape[1]
+        values = np.concatenate((values, np.empty(more, np.float32)))
+        classes = np.concatenate((classes, np.empty(more, np.int32)))
+        while j < len(column) and starts[j] + dual.shape[1] <= len(values):
+            if column[j]:
+                size = _keep(weights, column[j], ONE, faintest[j], values, classes, starts[j])
+            else:
+                size = _keep(dual, owner[j], amount[j], faintest[j], values, classes, starts[j])
+            j += 1
+            starts[j] = size
+    return values[: starts[j]], classes[: starts[j]], starts
+
+
+@kernel
+def _keep(source, i, factor, least, values, classes, size):
+    """Append those of `source[i] * factor` that are larger than `least`, and give the new size."""
+    for b in range(0, source.shape[1], LANES):
+        block = _load(source, i * source.shape[1] + b) * factor
+        if _highest(_larger(block, block * -1)) > least:
+            for c in range(b, b + LANES):
+                value = source[i, c] * factor
+                values[size], classes[size] = value, c
+                size += abs(value) > least
+    return size
 
 
 @kernel

@@ -14,7 +14,7 @@ from tagshelf.learning.scorers.linear import LinearScorer
 from tagshelf.learning.scorers.weights import Weights
 from tagshelf.learning.voting import equal_vote
 
-ALL_DENSE = 4_000_000  # features times classes
+LEAST_ROOM = 4_000_000  # dense weights; a small model is then quick for one resource too
 
 
 @dataclass
@@ -130,7 +130,7 @@ class _WeightedSum:
         parts = [sp.csr_array(part) for part in incidence]
         for part in parts:
             part.resize(part.shape[0], width)
-        self._weights = Weights(weights @ sp.vstack(parts, format="csr"), ALL_DENSE)
+        self._weights = Weights(weights @ sp.vstack(parts, format="csr"), LEAST_ROOM)
 
     def margins(
         self, rows: np.ndarray, features: np.ndarray, values: np.ndarray, height: int

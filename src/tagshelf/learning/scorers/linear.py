@@ -205,8 +205,10 @@ class LinearLearner:
         return svm.fit(X[rows], y[rows], shares[rows], unlabelled=pool).model_, learned
 
 
-def load_solver() -> None:
-    """Its compiled loops take a third of a second to load, which other work can hide."""
+def load_solvers() -> None:
+    """They take half a second to load, which other work can hide."""
+    import scipy.optimize  # noqa: F401
+
     from tagshelf.svm.crammer_singer import solve
 
     solve(sp.eye_array(2, format="csr"), np.arange(2), 2, 1.0, faintest=np.zeros(2))

@@ -55,7 +55,8 @@ class ShortlistSVM(Inverted):
         for chunk in parallel_map(solve, range(0, signs.shape[0], _CHUNK), ahead=8):
             chunks.append(chunk)
             if sum(chunk.nnz for chunk in chunks) > 2 * MOST_WEIGHTS:
-                chunks = [compact(sp.vstack(chunks, format="csr"), MOST_WEIGHTS)]
+                chunks = [sp.vstack(chunks, format="csr")]  # frees the parts first
+                chunks = [compact(chunks[0], MOST_WEIGHTS)]
         return cls(blocks, compact(sp.vstack(chunks, format="csr"), MOST_WEIGHTS).T.tocsr())
 
     def explain(self, features: Features, classes: np.ndarray) -> Explanation:

@@ -5,18 +5,20 @@ import scipy.sparse as sp
 
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 
-FULL = 1 / 4  # of a row: from here a dense product beats a sparse one
+FULL = 1 / 100  # of a row: from here a dense product beats a sparse one
+ROOM = 3  # dense cells for each nonzero, at most
 _RARE, _EMPTY = -1, -2
 
 
 class Weights:
     """(features, classes). Common features bear on most classes, so their rows are kept dense."""
 
-    def __init__(self, matrix: sp.csr_array, all_dense: int = 0) -> None:
-        """So are all, up to `all_dense` cells: that costs time once, and saves some each call."""
+    def __init__(self, matrix: sp.csr_array, least_room: int = 0) -> None:
+        """The dense rows may always take `least_room` cells, which pays over many calls."""
         sizes, width = np.diff(matrix.indptr), matrix.shape[1]
-        small = np.count_nonzero(sizes) * width <= all_dense
-        common = sizes > (0 if small else FULL * width)
+        most = max(ROOM * matrix.nnz, least_room) // max(width, 1)
+        fewest = np.partition(sizes, -most - 1)[-most - 1] if most < len(sizes) else 0
+        common = sizes > max(fewest, FULL * width)
         self.matrix, self._dense = matrix, matrix[common].toarray()
         # Each feature's place in `_dense`, and last that of an unknown one.
         places = np.select([common, sizes > 0], [common.cumsum() - 1, _RARE], _EMPTY)
