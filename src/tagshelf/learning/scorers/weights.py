@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from tagshelf.features.weighting import only_cells, per_cell, with_values
 
 FULL = 1 / 100  # of a row: from here a dense product beats a sparse one
-ROOM = 3  # dense cells for each nonzero, at most
+ROOM = 2  # dense cells for each nonzero, at most
 _RARE, _EMPTY = -1, -2
 
 
