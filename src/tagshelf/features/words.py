@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
@@ -52,13 +52,12 @@ class Tokens:
     @classmethod
     def of(cls, texts: Iterable[str], split: Callable[[str], list[Any]] = words) -> "Tokens":
         numbers: defaultdict[Any, int] = defaultdict(count().__next__)
-        number = numbers.__getitem__
         ids: list[int] = []
-        indptr = [0]
-        for text in texts:
-            ids += map(number, split(text))
-            indptr.append(len(ids))
-        return cls(np.array(ids, np.int32), np.array(indptr, np.int32), list(numbers))
+        sizes, each = [0], map(split, texts)
+        while some := list(islice(each, 100)):  # a step of a loop costs as much as a short text
+            ids += map(numbers.__getitem__, chain.from_iterable(some))
+            sizes += map(len, some)
+        return cls(np.array(ids, np.int32), np.cumsum(sizes, dtype=np.int32), list(numbers))
 
     def renamed(self, names: list[str]) -> "Tokens":
         """With a new name for each term. Equal names merge, and "" drops the term."""

@@ -6,6 +6,7 @@ Where the pile is denser than the labelled resources can account for, the excess
 """
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -50,7 +51,7 @@ class Sketch(NamedTuple):
     @classmethod
     def of(cls, bags: Bags, families: Families | None = None) -> "Sketch":
         family = next((families[n] for n in (TAGGER, AUTHOR) if families and n in families), None)
-        tags = _hashed(bags[TAGS], "#") + _hashed(bags[TAG_WORDS])
+        tags = _hashed(bags[TAGS], b"#") + _hashed(bags[TAG_WORDS])
         return cls(top_k(tags, MOST_TERMS), top_k(_hashed(bags[TEXT]), MOST_TERMS), family)
 
     def families(self, rows: np.ndarray) -> np.ndarray:
@@ -203,9 +204,10 @@ def _folds(counts: sp.csr_array) -> np.ndarray:
     return np.diff(sums[counts.indptr]) % FOLDS
 
 
-def _hashed(bag: Bag, prefix: str = "") -> sp.csr_array:
-    codes = (crc32((prefix + term).encode(errors="replace")) % BUCKETS for term in bag.terms)
-    counts, buckets = damped(bag.counts), np.fromiter(codes, np.int32, len(bag.terms))
+def _hashed(bag: Bag, prefix: bytes = b"") -> sp.csr_array:
+    encoded = map(str.encode, bag.terms, repeat("utf-8"), repeat("replace"))
+    codes = np.fromiter(map(crc32, encoded, repeat(crc32(prefix))), np.uint32, len(bag.terms))
+    counts, buckets = damped(bag.counts), (codes % BUCKETS).astype(np.int32)
     cells = counts.data, buckets[counts.indices], counts.indptr.copy()
     hashed = sp.csr_array(cells, (counts.shape[0], BUCKETS))
     hashed.sum_duplicates()
