@@ -148,7 +148,7 @@ class LinearLearner:
         elif parameters.algorithm == BAYES:
             weights, intercepts = _naive_bayes(by_plane @ X, float(shares.sum()))
         elif parameters.algorithm == SHORTLIST_SVM:
-            weights = _shortlist_svm(by_plane, X, parameters.C)
+            weights = _shortlist_svm(by_plane, X, parameters)
         elif parameters.algorithm == CRAMMER_SINGER:
             weights = _sparse(self._solve(X, y, shares, n_planes))
         else:
@@ -219,16 +219,16 @@ def _centroids(by_plane: sp.csr_array, X: sp.csr_array) -> sp.csr_array:
     return unit_rows(by_plane @ X).T.tocsr()
 
 
-def _shortlist_svm(by_plane: sp.csr_array, X: sp.csr_array, C: float) -> sp.csr_array:
+def _shortlist_svm(by_plane: sp.csr_array, X: sp.csr_array, own: Parameters) -> sp.csr_array:
     """Each class learns against only the resources that lie near its centroid."""
     from tagshelf.learning.products import largest, top_products
     from tagshelf.learning.scorers.neighbours import CHAMPIONS
-    from tagshelf.learning.scorers.shortlist_svm import ShortlistSVM
+    from tagshelf.learning.scorers.shortlist_svm import MOST_WEIGHTS, ShortlistSVM
 
     rows, index = np.unique(by_plane.indices), largest(_centroids(by_plane, X), CHAMPIONS)
     truth, X = with_values(by_plane, np.ones(by_plane.nnz)).T.tocsr()[rows], X[rows]
     rivals = top_products(largest(X, RIVAL_TERMS), index, RIVALS)
-    return ShortlistSVM.fit({}, X, truth, rivals, C).index
+    return ShortlistSVM.fit({}, X, truth, rivals, own.C, own.most_weights or MOST_WEIGHTS).index
 
 
 def _naive_bayes(sums: sp.csr_array, resources: float) -> tuple[sp.csr_array, np.ndarray]:

@@ -41,6 +41,7 @@ class ShortlistSVM(Inverted):
         truth: sp.csr_array,
         rivals: sp.csr_array,
         cost: float = COST,
+        most: int = MOST_WEIGHTS,
     ) -> "ShortlistSVM":
         """`truth` and `rivals` are (resources, classes): which each has, and which it evokes."""
         signs = (2 * truth - with_values(rivals, np.ones(rivals.nnz))).T.tocsr()
@@ -52,12 +53,16 @@ class ShortlistSVM(Inverted):
             return sp.csr_array(cells, (some.shape[0], width))
 
         chunks = [sp.csr_array((0, width), dtype=np.float32)]
+
+        def pruned() -> sp.csr_array:
+            chunks[:] = [sp.vstack(chunks, format="csr")]  # frees the parts first
+            return compact(chunks.pop(), most)
+
         for chunk in parallel_map(solve, range(0, signs.shape[0], _CHUNK), ahead=8):
             chunks.append(chunk)
-            if sum(chunk.nnz for chunk in chunks) > 2 * MOST_WEIGHTS:
-                chunks = [sp.vstack(chunks, format="csr")]  # frees the parts first
-                chunks = [compact(chunks[0], MOST_WEIGHTS)]
-        return cls(blocks, compact(sp.vstack(chunks, format="csr"), MOST_WEIGHTS).T.tocsr())
+            if sum(chunk.nnz for chunk in chunks) > 2 * most:
+                chunks.append(pruned())
+        return cls(blocks, pruned().T.tocsr())
 
     def explain(self, features: Features, classes: np.ndarray) -> Explanation:
         return self.credit(features, classes)
