@@ -8,6 +8,7 @@ import pytest
 import tagshelf
 from tagshelf import InputError
 from tagshelf.core.html import html_text
+from tagshelf.formats.feed_dates import seconds
 from tagshelf.formats.feed_entries import read_entries
 from tagshelf.formats.source import File
 
@@ -140,3 +141,45 @@ def test_a_date_that_is_none_does_not_cost_the_feed(put):
 @pytest.mark.parametrize("piece", ["<a>", "<a ", "</a>", '<a b="', "<?", "&a", "&#9", "<a><b></a>"])
 def test_a_flood_of_broken_markup_is_read(piece, put):
     assert len(tagshelf.read(put("feed", rss(f"<title>{piece * 50_000}</title>{REST}")))) == 1
+
+
+def test_items_within_items_are_not_read_again_at_every_level():
+    text = rss("<description>a<item>" * 500 + "</item></description>" * 500)
+    entries = list(read_entries(File("feed", b""), text))
+    assert sum(len(entry.summary or "") for entry in entries) < len(text)
+
+
+def test_a_record_s_name_may_be_a_word_of_its_text_under_any_prefix():
+    entry = "<a:entry><a:title>an <entry> tag</a:title></a:entry>"
+    text = f'<a:feed xmlns:a="http://www.w3.org/2005/Atom">{entry}</a:feed>'
+    assert [entry.title for entry in read_entries(File("feed", b""), text)] == ["an tag", None]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        f'<x xml:base="http://a.example/{"b/" * 20_000}">',
+        '<x xml:base="http://a.example/">' + f'<x xml:base="{"b/" * 200}">' * 100,
+        f"<link>http://a.example/{'b/' * 20_000}</link>",
+    ],
+    ids=["long", "nested", "home"],
+)
+def test_an_endless_base_is_not_repeated_in_every_link(start, put):
+    text = rss("<link>/./c</link>", "<link>d</link><guid>d</guid>", "<link>e</link>")
+    collection = tagshelf.read(put("feed", text.replace("<channel>", f"<channel>{start}")))
+    assert collection.keys.str.len_chars().max() < 3_000
+
+
+@pytest.mark.parametrize(
+    ("written", "hour"),
+    [
+        ("Jan 5, 2004 3:00 PM", 15),
+        ("January 5, 2004 at 12:00am EST", 5),
+        ("5 Jan 2004 12:00 pm", 12),
+        ("Mon, 05 Jan 2004 15:00:00 PM", 15),
+        ("Mon, 05 Jan 2004, 10:00", 10),
+        ("Monday, January 5, 2004 - 10:00", 10),
+    ],
+)
+def test_a_time_that_was_written_for_people_keeps_its_hour(written, hour):
+    assert seconds(written) == timegm((2004, 1, 5, hour, 0, 0))

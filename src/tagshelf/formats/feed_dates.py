@@ -7,7 +7,8 @@ import re
 from datetime import date
 
 _CLOCK = (
-    r"(?:[t\s]+(?P<hour>\d\d?)(?::?(?P<minute>\d\d?))?(?::?(?P<second>\d\d?)(?:[.,]\d+)?)?)?"
+    r"(?:(?:,|\sat|\s-)?[t\s]+(?P<hour>\d\d?)(?::?(?P<minute>\d\d?))?"
+    r"(?::?(?P<second>\d\d?)(?:[.,]\d+)?)?(?:\s*+(?P<half>[ap]m)\b)?)?"
     r"\s*(?:etc/)?(?P<zone>[a-z]*)(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 _WEEKDAY, _MONTH = r"(?:[^\W\d]++[.,]*\s*)??", r"(?P<month>[^\W\d]{3,}+)[.,]?"
@@ -57,6 +58,8 @@ def _seconds(found: re.Match[str]) -> int:
         year += 2000 if year < 90 else 1900
     number = int(month) if month.isdigit() else _MONTHS.get(month[:3]) or _MONTHS[month[:4]]
     hour, minute, second, zone = found.group("hour", "minute", "second", "zone")
+    if found["half"]:
+        hour = int(hour) % 12 + 12 * (found["half"] == "pm" or int(hour) > 12)
     minutes = (int(hour or 0) - _ZONES.get(zone, 0)) * 60 + int(minute or 0)
     if sign := found["sign"]:
         minutes -= int(sign + found["hours"]) * 60 + int(sign + (found["minutes"] or "0"))

@@ -16,6 +16,8 @@ from urllib.parse import urljoin
 from tagshelf.formats.markup import FORBIDDEN, refuse_entities
 from tagshelf.formats.source import AGAIN, File
 
+LONGEST_BASE = 2_000  # characters; a longer one is ignored, as each link would repeat it
+DEEPEST = 2  # records around a record; one further in is mere content, or all would read it again
 _NAME = r"[^\W\d][\w.:-]*+"
 # A quote that is never closed must not swallow the tags after it.
 _VALUE = "|".join(rf"{q}[^{q}<]*+{q}|{q}(?:[^{q}<]++|<(?!/))*+{q}(?=[\s/>])" for q in "\"'")
@@ -91,6 +93,7 @@ def nodes(
     # Of each open one: its tag, where its children and content begin, and the scope around it.
     above: list[tuple[str, Node, int, int, str, str]] = []
     opened: Counter[str] = Counter()  # by tag
+    depth = 0  # open records
     base = space = ""
     for token in _TOKEN.finditer(text):
         tag, written, leaf, end = token.groups()
@@ -103,10 +106,12 @@ def nodes(
                 if "xml" in written:
                     own_space = names.declare(attributes, space)
                     own_base = resolved(base, attributes.get("xml:base", ""))
+                    own_base = own_base if len(own_base) <= LONGEST_BASE else base
             found.append(node := Node(names[own_space, tag], attributes, own_base, leaf or ""))
             if leaf is None and written[-1:] != "/":
                 above.append((tag := tag.lower(), node, len(found), token.end(), base, space))
                 opened[tag] += 1
+                depth += node.name in records
                 base, space = own_base, own_space
                 continue
         elif not end:
@@ -115,10 +120,11 @@ def nodes(
             while tag != end:
                 tag, node, first, start, base, space = above.pop()
                 opened[tag] -= 1
+                depth -= node.name in records
                 if tag != end and (characters := _CHARACTERS.match(text, start)):
                     node.source = characters[0]
                 # Inside a record, such a tag may be a mere word of its text.
-                if tag != end and node.name in records and not any(map(opened.get, records)):
+                if tag != end and node.name in records and not depth:
                     raise _damage(file, f"<{tag}> is never closed", text[:start])
             node.source, node.span, node.children = text, slice(start, token.start()), found[first:]
             del found[first:]
@@ -126,11 +132,11 @@ def nodes(
             raise _damage(file, f"</{end}> closes nothing", text[: token.start()])
         else:
             continue
-        if node.name in records:
+        if node.name in records and depth <= DEEPEST:
             yield found.pop()
     # Servers add warnings and counters around a feed, and those need not be closed.
     unended = (above or not found) and not _END.search(text[-4096:])
-    if unended or any(node.name in records for _, node, *_ in above):
+    if unended or depth:
         raise _damage(file, "it has no end", text)
     yield Node("", _NONE, "", "", children=found)
 

@@ -14,6 +14,7 @@ from tagshelf.core.html import html_text
 from tagshelf.folksonomy.batch import Batch
 from tagshelf.formats.feed_entries import Entry, read_entries
 from tagshelf.formats.identity import url_keys
+from tagshelf.formats.loose_xml import LONGEST_BASE
 from tagshelf.formats.markup import load_json, person, strings
 from tagshelf.formats.records import Reading, Record, from_records
 from tagshelf.formats.source import File
@@ -38,7 +39,7 @@ def _batches(
     items: Iterable[Record], home: str, file: File, reading: Reading, personal: bool
 ) -> Iterator[Batch]:
     """Pages, known by their address, and episodes, known by their guid or else their enclosure."""
-    records = list(items)
+    records, home = list(items), home if len(home) <= LONGEST_BASE else ""
     for record in records:
         record["url"] = _absolute(record.get("url"), home, file)
     *keys, channel = url_keys(pl.Series([*(r["url"] for r in records), home], dtype=pl.String))
