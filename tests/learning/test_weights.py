@@ -41,3 +41,8 @@ def test_saving_shrinks_a_matrix_only_where_nothing_is_lost(tmp_path, width, hal
     loaded = archive.load(tmp_path / "m", "test", [], lambda content: content["matrix"])
     assert loaded.dtype == np.float32 and not (loaded != matrix).nnz
     assert archive.packed(matrix)[0].itemsize == (2 if halved else 4)
+
+
+def test_a_weight_beyond_half_precision_stays_finite():
+    """Naive Bayes gives such to the few resources with any words among very many."""
+    assert compact(sp.csr_array([[1e5, -1e5]])).data.tolist() == [65504, -65504]

@@ -7,6 +7,7 @@ from tagshelf.features.weighting import only_cells, per_cell, with_values
 
 FULL = 1 / 100  # of a row: from here a dense product beats a sparse one
 ROOM = 2  # dense cells for each nonzero, at most
+HEAVIEST = float(np.finfo(np.float16).max)  # weight; past it, half precision is infinite
 _RARE, _EMPTY = -1, -2
 
 
@@ -56,4 +57,4 @@ def compact(
     if most is not None and matrix.nnz > most:
         sizes = np.abs(matrix.data) * (1 if say is None else per_cell(matrix, say))
         matrix = only_cells(matrix, sizes > np.partition(sizes, -most - 1)[-most - 1])
-    return with_values(matrix, matrix.data.astype(np.float16))
+    return with_values(matrix, matrix.data.clip(-HEAVIEST, HEAVIEST).astype(np.float16))
