@@ -23,7 +23,7 @@ def resources(classes, each, seed):
     return pl.DataFrame({"resource": ids, "tags": map(", ".join, tags), "category": paths})
 
 
-@pytest.mark.parametrize("classes", [150, members.MANY_CLASSES + 100])
+@pytest.mark.parametrize("classes", [150, members.DENSE_CLASSES + 100])
 def test_they_are_filed_explained_and_saved(classes, tmp_path):
     classifier = tagshelf.Classifier().fit(resources(classes, 3, 0))
     new = resources(classes, 1, 1)

@@ -65,11 +65,8 @@ def _scored(
     versions: list[_Version],
 ) -> Iterator[HeldOut]:
     """The resources that are not `chosen`, a batch at a time."""
-    truth, width, (usual, unaided) = (
-        problem.labels.truth,
-        len(problem.classes),
-        usual_votes(learners),
-    )
+    truth, width = problem.labels.truth, len(problem.classes)
+    usual, unaided = usual_votes(learners)
     met = {name: np.append(own, False) for name, own in problem.met(chosen).items()}
     labelled = chosen @ truth > 0
     # Without this fold, a class that only it has would not exist, unless it is listed.

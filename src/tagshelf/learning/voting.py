@@ -9,7 +9,7 @@ from tagshelf.learning.coverage import KINDS
 from tagshelf.learning.held_out import HeldOut
 from tagshelf.learning.scorers.base import Problem, Scorer
 
-CANDIDATES = 24  # classes for each resource that votes are learned on; the rest have no chance
+CONTENDERS = 24  # candidates of each resource that votes are learned on; the rest have no chance
 Q = 0.6  # of the loss; 0 would be the log loss, which a few misfiled resources dominate
 L2_PENALTY = 0.015  # on straying from the usual votes
 LEAST_VOTE = 0.05  # no scorer is silenced, since it may be the only one to know a resource
@@ -78,12 +78,12 @@ def learned_votes(margins: np.ndarray, right: np.ndarray, usual: np.ndarray) -> 
 
     if not margins.shape[1]:
         return usual
-    # The candidates must be chosen without a look at the truth. If the right class were forced in
+    # The contenders must be chosen without a look at the truth. If the right class were forced in
     # among them, the votes would learn to find it by its being out of place.
     promise = np.einsum("s,src->rc", usual.astype(np.float32), margins)
-    candidates = np.argpartition(-promise, min(CANDIDATES, right.shape[1]) - 1)[:, :CANDIDATES]
-    hits = np.take_along_axis(right, candidates, 1).T
-    some = np.take_along_axis(margins, candidates[None], 2).transpose(0, 2, 1).astype(float, "C")
+    contenders = np.argpartition(-promise, min(CONTENDERS, right.shape[1]) - 1)[:, :CONTENDERS]
+    hits = np.take_along_axis(right, contenders, 1).T
+    some = np.take_along_axis(margins, contenders[None], 2).transpose(0, 2, 1).astype(float, "C")
 
     def loss(votes: np.ndarray) -> tuple[float, np.ndarray]:
         scores = np.einsum("s,scr->cr", votes, some)

@@ -12,12 +12,13 @@ from tagshelf.features.status import is_status
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.learning.scorers import SCORERS
 from tagshelf.learning.scorers.base import Learner, Problem
-from tagshelf.learning.scorers.members import MANY_CLASSES, MOST_DENSE
+from tagshelf.learning.scorers.members import DENSE_CLASSES, MOST_DENSE
 from tagshelf.learning.voting import LearnedVotes
 from tagshelf.taxonomy import LCC, Category, Dewey, Paths
 
 MOST_NONZEROS = 20_000_000  # past this, resources keep only their commonest tags
 MOST_TERMS = 400_000  # of a block, where the solver sets no lower limit
+MOST_BLOCKS = 4  # of one member: tags, their words, text and grams
 MOST_WORDS_FOR_GRAMS = 2_000_000  # nonzeros; each word makes about five grams
 SHORT = 100  # distinct words a resource; with more, grams add time and no accuracy
 FEW_LABELS = 500  # with more, folders' bare names add nothing
@@ -91,10 +92,8 @@ class DefaultDesign:
         short = words.nnz <= MOST_WORDS_FOR_GRAMS and words.indptr[judged] <= SHORT * judged
         if WORDS in names and short and len(collection.filed):
             names.append(GRAMS)
-        dense = 0 < n_classes <= MANY_CLASSES
-        most = (
-            MOST_DENSE // len((TAGS, TAG_WORDS, TEXT, GRAMS)) // n_classes if dense else MOST_TERMS
-        )
+        dense = 0 < n_classes <= DENSE_CLASSES
+        most = MOST_DENSE // MOST_BLOCKS // n_classes if dense else MOST_TERMS
         space.blocks = {name: Block().fit(bags[name], most) for name in names}
 
     def learners(self, problem: Problem) -> list[Learner]:

@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -179,12 +178,16 @@ class LinearLearner:
         faintest = FAINTEST / np.maximum(self._stack.say, 1e-9) if own.most_weights else None
         large = self._stack.shared * n_planes > LARGE
         with _ONE_AT_A_TIME if large else nullcontext():
-            limits: dict[str, Any] = {
-                "tol": own.tolerance,
-                "max_iter": own.passes,
-                "faintest": faintest,
-            }
-            return solve(X, y, n_planes, costs, seed=self._problem.seed, **limits).weights
+            return solve(
+                X,
+                y,
+                n_planes,
+                costs,
+                tol=own.tolerance,
+                max_iter=own.passes,
+                seed=self._problem.seed,
+                faintest=faintest,
+            ).weights
 
     def _estimate(
         self,

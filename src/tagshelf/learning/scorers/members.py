@@ -13,7 +13,7 @@ WORK = 60_000_000  # nonzeros visited in all fits, with a surcharge for many cla
 ESSENTIAL = 5  # members that are trained whatever the work
 FEWEST_PASSES = 2  # in an ensemble, more change the weights and hardly the answers
 PASSES_WORK = 1_000_000  # a fit that takes less than this for a pass may make more of them
-MANY_CLASSES = 1_000  # past this, no weights are held for every feature and class
+DENSE_CLASSES = 1_000  # past this, no weights are held for every feature and class
 MOST_DENSE = 100_000_000  # features times classes
 MOST_WEIGHTS = 3_600_000  # of all members, at 4 bytes each in a model file,
 CLASS_WEIGHTS = 100  # but each member may have so many for a class
@@ -45,7 +45,7 @@ def default_members(problem: Problem) -> list[Parameters]:
                 continue
             work += cost
             width = sum(vectors[name].shape[1] for name in member.blocks)
-            if planes > MANY_CLASSES or planes * width > MOST_DENSE:
+            if planes > DENSE_CLASSES or planes * width > MOST_DENSE:
                 member = Parameters(SHORTLIST_SVM, member.blocks, 2, member.level)
             else:
                 passes = max(int(PASSES_WORK / max(a_pass, 1000)), FEWEST_PASSES)
