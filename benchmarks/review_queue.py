@@ -1,6 +1,6 @@
 """Simulate a cataloguer who starts with nothing filed and always gives the true category.
 
-    python benchmarks/review_queue.py FOLDER... [--runs 3] [--plots docs/images]
+    python benchmarks/review_queue.py FOLDER... [--runs 3] [--plots DIR]
 
 A folder holds files that tagshelf reads, with a `fold` column. Run n hides fold n as the test set.
 The rest is labelled in the queue's order, or in random order, with a retraining every 50 labels.

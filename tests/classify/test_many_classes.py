@@ -5,9 +5,11 @@ import tracemalloc
 import numpy as np
 import polars as pl
 import pytest
+import scipy.sparse as sp
 
 import tagshelf
 from tagshelf.learning.scorers import members
+from tagshelf.learning.scorers.hyperplanes import shortlist_svm
 
 
 def resources(classes, each, seed):
@@ -63,3 +65,10 @@ def test_pruned_weights_shrink_the_file_and_leave_every_term_familiar(tmp_path, 
     whole.save(tmp_path / "whole")
     pruned.save(tmp_path / "pruned")
     assert (tmp_path / "pruned").stat().st_size < (tmp_path / "whole").stat().st_size
+
+
+def test_a_resource_is_no_rival_of_its_own_second_class():
+    truth = sp.csr_array(np.array([[0.5, 0.5, 0], [0, 0, 1]], np.float32))
+    X = sp.csr_array(np.array([[0.8, 0, 0.6], [0, 0.8, 0.6]], np.float32))
+    margins = (X @ shortlist_svm(truth, X, members.Parameters("", {}, 2))).toarray()
+    assert margins[0, :2].min() > 0.7 and margins[0, 2] < 0.2

@@ -1,6 +1,7 @@
 """RSS and Atom, beside feedparser's reading of them."""
 
 from calendar import timegm
+from itertools import permutations
 
 import feedparser
 import pytest
@@ -183,3 +184,26 @@ def test_an_endless_base_is_not_repeated_in_every_link(start, put):
 )
 def test_a_time_that_was_written_for_people_keeps_its_hour(written, hour):
     assert seconds(written) == timegm((2004, 1, 5, hour, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    list(
+        permutations(
+            [
+                "<description>Short</description><itunes:summary>Longer</itunes:summary>",
+                "<content:encoded>All of it</content:encoded>",
+                "<media:content><media:description>A photo</media:description></media:content>",
+            ]
+        )
+    ),
+)
+def test_neither_a_second_summary_nor_a_caption_displaces_the_text(fields, put, rows):
+    (row,) = rows(put("feed", rss("<link>http://a.example/1</link>" + "".join(fields))))
+    assert (row["description"], row["text"]) == ("Short", "All of it")
+
+
+@pytest.mark.parametrize("other", ["<link/>", "<related><link>http://b.example/</link></related>"])
+def test_an_item_keeps_its_own_link(other, put, rows):
+    (row,) = rows(put("feed", rss(f"<title>A</title><link>http://a.example/1</link>{other}")))
+    assert row["id"] == "http://a.example/1"

@@ -10,7 +10,7 @@ from tagshelf.classify.model import Model
 from tagshelf.classify.training import Training
 from tagshelf.core import progress
 from tagshelf.core.errors import InputError
-from tagshelf.core.threads import parallel_map
+from tagshelf.core.threads import cores, parallel_map
 from tagshelf.folksonomy.collection import Collection
 from tagshelf.learning import folds
 
@@ -48,4 +48,5 @@ class CrossValidation(NamedTuple):
             return training.model()[0], np.flatnonzero(self.fold == number)
 
         # Two at a time, since no fit keeps all cores busy throughout.
-        return progress.track(parallel_map(train, numbers, 2), "Folds", len(numbers))
+        trained = parallel_map(train, numbers, min(cores(), 2))
+        return progress.track(trained, "Folds", len(numbers))

@@ -20,7 +20,7 @@ from tagshelf.learning import folds
 from tagshelf.learning.duplicates import duplicates
 from tagshelf.learning.labels import Labels
 from tagshelf.learning.novelty import REFERENCE
-from tagshelf.learning.scorers.linear import load_solvers
+from tagshelf.learning.scorers.hyperplanes import load_solvers
 from tagshelf.taxonomy import Category
 
 MOST_UNFILED = 4_000  # sampled, to learn which terms are common and what is left to file

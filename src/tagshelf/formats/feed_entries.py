@@ -1,6 +1,6 @@
 """What the items of RSS and Atom say, with Dublin Core, iTunes and Media RSS.
 
-Where elements compete or a type is unstated, the choice is feedparser's, which the tests compare.
+Where elements compete or a type is unstated, the choice is mostly feedparser's, as tests check.
 """
 
 import base64
@@ -63,19 +63,23 @@ class Entry:
     link: str | None = None
     title: str | None = None
     author: str | None = None
-    summary: str | None = None
     content: str | None = None
     _published: int | None = None
     _updated: int | None = None
-    _titled = _has_content = _nested = False
+    _titled = _nested = False
 
     def __init__(self, item: Node, atom: bool) -> None:
         self._atom, self.id = atom, item.attributes.get("rdf:about")
         self._tags: dict[tuple[str, str | None], None] = {}  # each with its scheme
         self.enclosures: list[dict[str, str]] = []
+        self._summaries: list[str] = []
+        self._captions: list[str] = []  # of pictures, or all that a video's item says
         self._read(item)
+        # A second summary, as podcasts have, is the longer one.
+        self.summary, second, *_ = *(self._summaries or self._captions), None, None
+        self.content = self.content or second
         self.tags = [tag for tag, _ in self._tags]
-        del self._tags  # a long feed's entries wait together
+        del self._tags, self._summaries, self._captions  # a long feed's entries wait together
 
     @property
     def time(self) -> int | None:
@@ -105,15 +109,16 @@ class Entry:
 
     def _link(self, node: Node) -> None:
         given = node.attributes
+        kept = self.link if self._nested else None  # a wrapper's link is not the item's
         if (address := _address(given)) is None:
             link = (link := _text(node)) and resolved(node.base, link)
             if "&" in link:  # escaped twice, or a query that was taken for an entity
                 link = re.sub(r"&(\w+);", r"&\1", link.replace("&amp;", "&"))
-            self.link = link
+            self.link = kept or link or self.link
         elif (relation := given.get("rel", "alternate").lower()) == "enclosure":
             self._attach(resolved(node.base, address), node)
         elif relation == "alternate" and _type(node, _HTML) in (_HTML, _XHTML):
-            self.link = resolved(node.base, address)
+            self.link = kept or resolved(node.base, address)
 
     def _enclosure(self, node: Node) -> None:
         self._attach(_address(node.attributes) or "", node)
@@ -127,16 +132,11 @@ class Entry:
             self._titled = bool(self.title) and node.name != "media:title" and not self._nested
 
     def _summary(self, node: Node) -> None:
-        if self._has_content or (self.summary is None and self.content is None):
-            self.summary = self._words(node, _HTML if "description" in node.name else _PLAIN)
-        else:  # a second summary, as podcasts have, is the longer one
-            self._content(node)
+        if words := self._words(node, _HTML if "description" in node.name else _PLAIN):
+            (self._captions if node.name == "media:description" else self._summaries).append(words)
 
     def _content(self, node: Node) -> None:
-        usual = _CONTENT_TYPES.get(node.name, _PLAIN)
-        self._has_content |= usual != _XHTML
-        if self.content is None:
-            self.content = self._words(node, usual)
+        self.content = self.content or self._words(node, _CONTENT_TYPES.get(node.name, _PLAIN))
 
     def _author(self, node: Node) -> None:
         if self._nested and self.author:

@@ -9,9 +9,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from tagshelf.features.space import Features, Vectors
-from tagshelf.features.weighting import document_frequency, per_cell, unit_rows, with_values
+from tagshelf.features.weighting import document_frequency, per_cell, with_values
 from tagshelf.learning.labels import ancestors
 from tagshelf.learning.scorers.base import Learner, Problem, Scorer, Scores
+from tagshelf.learning.scorers.hyperplanes import centroids, naive_bayes, shortlist_svm
 from tagshelf.learning.scorers.members import (
     BAYES,
     CENTROID,
@@ -26,10 +27,7 @@ from tagshelf.svm.linear import LinearModel
 from tagshelf.svm.methods import METHODS, SEMI_SUPERVISED
 
 PRIOR_SCALE = 0.1  # makes log sizes about as large as margins
-SMOOTHING = 50  # naive Bayes: each class gets this many resources' worth of the common terms
 FAINTEST = 0.005  # an SVM's weight, times its feature's say, that is kept at all
-RIVALS = 25  # classes that a resource is a negative example for, in a shortlist SVM
-RIVAL_TERMS = 30  # of the resource, by which they are found
 LARGE = 25_000_000  # weights; such fits wait for memory, so two at once would gain little
 NO_PLANE = -1
 _ONE_AT_A_TIME = Lock()
@@ -143,11 +141,12 @@ class LinearLearner:
         by_plane = sp.csr_array((shares, (y, np.arange(len(y), dtype="i4"))), (n_planes, len(y)))
         by_plane.eliminate_zeros()
         if parameters.algorithm == CENTROID:
-            weights = _centroids(by_plane, X)
+            weights = centroids(by_plane, X)
         elif parameters.algorithm == BAYES:
-            weights, intercepts = _naive_bayes(by_plane @ X, float(shares.sum()))
+            weights, intercepts = naive_bayes(by_plane @ X, float(shares.sum()))
         elif parameters.algorithm == SHORTLIST_SVM:
-            weights = _shortlist_svm(by_plane, X, parameters)
+            own = sp.csr_array((shares, y, truth.indptr), (truth.shape[0], n_planes))[chosen]
+            weights = shortlist_svm(own, everything[chosen], parameters)
         elif parameters.algorithm == CRAMMER_SINGER:
             weights = _sparse(self._solve(X, y, shares, n_planes))
         else:
@@ -206,45 +205,6 @@ class LinearLearner:
             pool = everything[np.delete(np.arange(everything.shape[0]), np.flatnonzero(chosen))]
         svm = METHODS[algorithm](self.parameters.C, self._problem.seed)
         return svm.fit(X[rows], y[rows], shares[rows], unlabelled=pool).model_, learned
-
-
-def load_solvers() -> None:
-    """They take half a second to load, which other work can hide."""
-    import scipy.optimize  # noqa: F401
-
-    from tagshelf.svm.crammer_singer import solve
-
-    solve(sp.eye_array(2, format="csr"), np.arange(2), 2, 1.0, faintest=np.zeros(2))
-
-
-def _centroids(by_plane: sp.csr_array, X: sp.csr_array) -> sp.csr_array:
-    """(features, hyperplanes): each class's mean vector, at length one (Rocchio, 1971)."""
-    return unit_rows(by_plane @ X).T.tocsr()
-
-
-def _shortlist_svm(by_plane: sp.csr_array, X: sp.csr_array, own: Parameters) -> sp.csr_array:
-    """Each class learns against only the resources that lie near its centroid."""
-    from tagshelf.learning.products import largest, top_products
-    from tagshelf.learning.scorers.neighbours import CHAMPIONS
-    from tagshelf.learning.scorers.shortlist_svm import MOST_WEIGHTS, ShortlistSVM
-
-    rows, index = np.unique(by_plane.indices), largest(_centroids(by_plane, X), CHAMPIONS)
-    truth, X = with_values(by_plane, np.ones(by_plane.nnz)).T.tocsr()[rows], X[rows]
-    rivals = top_products(largest(X, RIVAL_TERMS), index, RIVALS)
-    return ShortlistSVM.fit({}, X, truth, rivals, own.C, own.most_weights or MOST_WEIGHTS).index
-
-
-def _naive_bayes(sums: sp.csr_array, resources: float) -> tuple[sp.csr_array, np.ndarray]:
-    """Weights and intercepts from each class's sum of vectors: (classes, features).
-
-    A margin is the mean log likelihood ratio of a resource's terms, under Dirichlet smoothing (Zhai
-    and Lafferty, 2001), and divided by 3 to be about as large as an SVM's.
-    """
-    by_term, by_class = sums.sum(axis=0), sums.sum(axis=1)
-    length = max(by_class.sum() / resources, 1e-9)  # of a usual resource
-    ratios = np.log1p(sums.data * resources / (SMOOTHING * by_term[sums.indices]))
-    intercepts = -np.log1p(by_class / (SMOOTHING * length)) / 3
-    return with_values(sums, ratios / length / 3).T.tocsr(), intercepts.astype(np.float32)
 
 
 def _sparse(weights: np.ndarray | sp.csr_array) -> sp.csr_array:
