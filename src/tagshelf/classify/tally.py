@@ -65,10 +65,16 @@ class Tally:
             lines.append(f"Left {self.left[UNSURE]:,} for review, {why}.")
         if self.strangers:
             left = self.left[STRANGER]
-            fate = f"{left:,} of them are left unfiled" if left else "no label vouches for them"
+            if self.strangers == 1:
+                verb, homes = "is", "a category that is"
+                fate = "it is left unfiled" if left else "no label vouches for it"
+            else:
+                verb, homes = "are", "categories that are"
+                held = f"{left:,} of them {'is' if left == 1 else 'are'} left unfiled"
+                fate = held if left else "no label vouches for them"
             lines.append(
-                f"{self.strangers:,} are unlike the filed resources, and may belong in categories "
-                f"that are not in use yet; {fate}."
+                f"{self.strangers:,} {verb} unlike the filed resources, and may belong in {homes} "
+                f"not in use yet; {fate}."
             )
         if unknown := self.left[UNKNOWN] + self.left[BLANK]:
             lines.append(f"{unknown:,} had no tag or word to go by.")
