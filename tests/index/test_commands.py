@@ -115,3 +115,13 @@ def test_what_a_tag_model_is_taught_comes_back_as_tags():
     client = TestClient(create_app(served), base_url="http://localhost")
     assert client.post("/v1/projects/tags/learn", json=[lesson]).status_code == 204
     assert read(kept).tags.to_list() == ["sport"]
+
+
+@pytest.mark.parametrize("command", ["index", "classify"])
+@pytest.mark.parametrize("given", ["texts", "texts/doc.txt"])
+def test_a_document_is_shown_by_its_first_line(model, command, given):
+    Path("texts").mkdir()
+    Path("texts/doc.txt").write_text("On fungi\n\nA spore is how fungi spread.\n")
+    run(command, given, "--model", model, "-o", "out.csv")
+    first = pl.read_csv("out.csv").select("resource", "title", "label").row(0)
+    assert first == ("doc", "On fungi", "fungi")

@@ -90,7 +90,7 @@ def _captioned(scheme: Scheme, path: Category) -> str:
 
 def named(table: pl.DataFrame, collection: Collection, rows: np.ndarray) -> pl.DataFrame:
     """The table with each resource's id and title, in the documented order, and then the rest."""
-    table = table.with_columns(collection.ids.gather(rows), collection.text("title", rows))
+    table = table.with_columns(collection.ids.gather(rows), collection.titles(rows))
     files = [collection.detail("file", rows)] if collection.ids_need_files else []
     return table.select(*COLUMNS, *files, pl.exclude(COLUMNS))
 

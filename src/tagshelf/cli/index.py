@@ -68,6 +68,7 @@ def index(**arguments: Any) -> None:
       tagshelf index corpus.tsv new.csv --scheme yso.ttl -o subjects.csv
       tagshelf index catalogue.mrc --scheme yso.ttl -o indexed.mrc
       tagshelf index new.csv --model yso.model --limit 5
+      tagshelf index document.txt --model yso.model
     """
     _suggest("index", **arguments)
 

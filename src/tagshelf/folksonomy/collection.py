@@ -21,6 +21,7 @@ Trim = Callable[[sp.csr_array], sp.csr_array]
 
 MOST_REVIEWED = 0.2  # share of the labels
 BOOK_TITLE = 8  # words; most books' titles have no more, and most papers' do
+SHOWN_LINE = 100  # characters of a first line that stands in for a title
 # Each kind of resource, and the keys that give it away.
 KINDS = {
     "books": r"^isbn:|^97[89]\d{10}$",
@@ -172,6 +173,17 @@ class Collection:
     def text(self, source: str, rows: np.ndarray) -> pl.Series:
         """One source's text for each of `rows`; null where there is none."""
         return _look_up(self._texts.get(source, self.texts.clear()), "text", rows).alias(source)
+
+    def titles(self, rows: np.ndarray) -> pl.Series:
+        """Titles to show. A text with none goes by its first line, unless the text is its id."""
+        titles = self.text("title", rows)
+        if "text" not in self._texts or not titles.has_nulls():
+            return titles
+        line = pl.col("text").str.head(SHOWN_LINE + 1).str.extract(r"[^\r\n]+", 0).str.strip_chars()
+        short = pl.when(line.str.len_chars() > SHOWN_LINE).then(line.str.head(SHOWN_LINE - 1) + "…")
+        opening = pl.when(pl.col("text") != pl.col("id")).then(short.otherwise(line))
+        known = pl.DataFrame([titles, self.text("text", rows), self.ids.gather(rows).alias("id")])
+        return known.select(pl.coalesce("title", opening)).to_series()
 
     def urls(self, rows: np.ndarray) -> pl.Series:
         return _look_up(self._urls, "url", rows)

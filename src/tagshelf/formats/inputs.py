@@ -16,7 +16,7 @@ from typing import Any
 import polars as pl
 
 from tagshelf.core.errors import InputError
-from tagshelf.formats.source import AGAIN, Download, File
+from tagshelf.formats.source import AGAIN, STDIN, Download, File
 
 # How parsers complain about bytes that are not what they promised to be.
 _DAMAGE = (
@@ -78,7 +78,7 @@ def open_file(source: Any, encoding: str | None = None) -> File:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A {type(source).__name__} cannot be read. Give a path or a data frame.")
     if source == "-":
-        return File("standard input", sys.stdin.buffer.read(), encoding)
+        return File(STDIN, sys.stdin.buffer.read(), encoding)
     path = Path(source)
     name = os.fsencode(source).decode(errors="replace")
     if path.is_dir():

@@ -105,6 +105,7 @@ FORMATS = [
     Format("annif", "annif.read", _ANNIF),
     Format("review", "review.read", REVIEW_FILE, may_be_empty=True),
     Format("calibre", "calibre.read", SQLITE, "books"),
+    Format("text", "text.read", r"(?!)"),  # by name, or where the table reader finds only prose
     Format("table", "table.read", r""),
 ]
 _FOLDER = Format("annif", "annif.read_folder", r"")

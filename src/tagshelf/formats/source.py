@@ -25,6 +25,7 @@ MAX_RECORD = 64 << 20  # one record of a file that is streamed
 MAX_NESTING = 200
 MAX_MEMBERS = 10_000
 MAX_RATIO, ANY_RATIO = 200, 64 << 20  # unpacked to packed, once past this size
+STDIN = "standard input"  # its name as a file
 AGAIN = "Export or copy it again."
 UNENDED = "it has no final line break. If it was cut short, its last record is incomplete."
 _CARELESS = ("utf-8", "windows-1252", "utf-16le", "utf-16be", "replacement", "x-user-defined")

@@ -301,7 +301,7 @@ class Indexer:
             cells.alias("tag" if self.tags else "category"),
             pl.Series("confidence", shown(answers.probabilities[given])),
             *([] if self.tags else [labels.alias("label")]),
-            collection.text("title", rows),
+            collection.titles(rows),
             pl.Series("because", list(map(str, answers.reasons)), pl.String),
             *([collection.detail("file", rows)] if collection.ids_need_files else []),
             pl.Series("row", rows),

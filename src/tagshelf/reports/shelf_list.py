@@ -61,7 +61,7 @@ def shelf_list(collection: Collection, answers: pl.DataFrame) -> pl.DataFrame:
             collection.keys,
             collection.ids,
             collection.text("author", everyone).str.extract(".+", 0),  # of several files, the first
-            collection.text("title", everyone),
+            collection.titles(everyone),
         ]
     )
     given = filed_cells(collection).rename({"resource": "row", "origin": "decided_by"})

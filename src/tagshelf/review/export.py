@@ -46,7 +46,7 @@ def export(
             pl.Series("origin", [REVIEW if c is None else MACHINE for c in confidences], pl.String),
             pl.Series("confidence", confidences, pl.Float64),
             pl.Series("label", list(map(captions.get, cells)), pl.String),
-            collection.text("title", rows),
+            collection.titles(rows),
         ]
     )
     if job.source:

@@ -9,8 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from tagshelf.folksonomy.batch import Batch
+from tagshelf.formats.readers import text
 from tagshelf.formats.records import Reading
-from tagshelf.formats.source import File, Unrecognised
+from tagshelf.formats.source import File, Private, Unrecognised
 from tagshelf.formats.tables import containers, delimited
 from tagshelf.formats.tables.columns import KNOWN, simplify
 from tagshelf.formats.tables.containers import CONTAINERS, Frames
@@ -27,12 +28,26 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
         try:
             yield from _batches(file, reading, frames, alone=len(tables) == 1)
         except Unrecognised as error:
+            if text.may_be_text(file, reading) and not isinstance(error, Private):
+                yield from _document(file, reading, error)
+                return
             passed.append(error)
             if len(passed) == len(tables):
                 raise passed[0] from None
             file.remark(f"the sheet {sheet!r} was not read: {error.reason}.")
     if (sheets := len(tables) - len(passed)) > 1:
         file.remark(f"{sheets} sheets were read, and rows with the same id are one resource.")
+
+
+def _document(file: File, reading: Reading, refusal: Unrecognised) -> Iterator[Batch]:
+    """Text is tried last, so that whatever reads as a table stays one."""
+    if _container(file) != "csv":
+        raise refusal
+    if not text.is_prose(file):
+        raise Unrecognised(f"{refusal} If it is one document, give --format text.") from None
+    if "\n" in file.start.strip():
+        file.remark("read as one document. A list or table needs a header, such as `title`.")
+    return text.read(file, reading)
 
 
 def tables_of(file: File, reading: Reading) -> Iterator[tuple[str, Frames]]:

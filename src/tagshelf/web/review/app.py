@@ -219,7 +219,7 @@ def _accepting(app: FastAPI, desk: Desk) -> None:
             if forecast and percent:
                 offer = bulk.offer(forecast, percent / 100)
                 places, rows = offer.places[-WEAKEST:], offer.rows[-WEAKEST:]
-                names = desk.collection.text("title", rows).fill_null(desk.collection.ids[rows])
+                names = desk.collection.titles(rows).fill_null(desk.collection.ids[rows])
                 answers = offer.forecast.cells(places), offer.forecast.confidences(places)
                 weakest = list(zip(names, *answers, strict=True))
                 shown |= {"offer": offer, "name": bulk.remember(offer), "weakest": weakest}
