@@ -51,6 +51,13 @@ def test_what_may_be_a_table_or_list_is_a_document_only_on_request(put, rows, te
     assert rows(put("doc.txt", text), format="text") == [{"id": "doc", "text": text}]
 
 
+def test_prose_that_opens_like_a_header_is_pointed_to_the_option(put):
+    with pytest.raises(InputError, match=r"row 3.*--format text"):
+        tagshelf.read(
+            put("doc.txt", "Title\nHerds move north.\nFences, dogs and men guide them.\n")
+        )
+
+
 def test_a_table_of_sentences_stays_a_table(put, rows):
     assert len(rows(put("t.txt", "text\nHerds move north.\nFences guide them.\n"))) == 2
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from tagshelf.core.errors import InputError
 from tagshelf.folksonomy.batch import Batch
 from tagshelf.formats.readers import text
 from tagshelf.formats.records import Reading
@@ -20,6 +21,7 @@ from tagshelf.formats.tables.layouts import LAYOUTS, SIGNS
 from tagshelf.formats.tables.plain import Plain, tag_names
 
 _TAG_NAMES = re.compile(r"tag[_ ]?id|\bid\W+value", re.IGNORECASE)
+_OR_TEXT = "If it is one document, give --format text."
 
 
 def read(file: File, reading: Reading) -> Iterator[Batch]:
@@ -35,6 +37,10 @@ def read(file: File, reading: Reading) -> Iterator[Batch]:
             if len(passed) == len(tables):
                 raise passed[0] from None
             file.remark(f"the sheet {sheet!r} was not read: {error.reason}.")
+        except InputError as error:  # a line of prose can pass for a header
+            if text.may_be_text(file, reading) and text.is_prose(file):
+                raise InputError(f"{error} {_OR_TEXT}") from None
+            raise
     if (sheets := len(tables) - len(passed)) > 1:
         file.remark(f"{sheets} sheets were read, and rows with the same id are one resource.")
 
@@ -44,7 +50,7 @@ def _document(file: File, reading: Reading, refusal: Unrecognised) -> Iterator[B
     if _container(file) != "csv":
         raise refusal
     if not text.is_prose(file):
-        raise Unrecognised(f"{refusal} If it is one document, give --format text.") from None
+        raise Unrecognised(f"{refusal} {_OR_TEXT}") from None
     if "\n" in file.start.strip():
         file.remark("read as one document. A list or table needs a header, such as `title`.")
     return text.read(file, reading)
