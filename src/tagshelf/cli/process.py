@@ -12,8 +12,6 @@ M_ARENA_MAX = -8  # from glibc's malloc.h
 
 def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads must not spin
-    # ONNX Runtime reports to Microsoft as it is imported, before its own switch can be reached.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     gc.set_threshold(100_000)  # imports and readers make many objects, and few of them cycles
     atexit.register(gc.freeze)  # nor need they be searched for on the way out
     sys.setswitchinterval(0.0005)  # or a thread waits 5 ms for the GIL after each NumPy call

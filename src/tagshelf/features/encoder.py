@@ -38,6 +38,8 @@ class Encoder:
     """A model of the sentence-transformers kind, whose tokens' states are averaged."""
 
     def __init__(self, name: str, model: Path, tokenizer: Path) -> None:
+        # It reports to Microsoft as it is imported, before its own switch can be reached.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -132,17 +134,22 @@ def open_encoder(name: str) -> Encoder:
 def _download(name: str, choices: Sequence[str]) -> Path:
     """The first of these files that is in the cache, or else that the hub has."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     for cached in True, False:
         for file in choices:
             try:
+                if not cached:  # one try: with no network, a download retries for 23 seconds
+                    get_hf_file_metadata(hf_hub_url(name, file))
                 return Path(hf_hub_download(name, file, local_files_only=cached))
             except Exception as error:  # the hub's, the network's or the disk's
                 if not cached and not isinstance(error, errors.RemoteEntryNotFoundError):
+                    cause = (str(error) or type(error).__name__).splitlines()[0][:200].rstrip(".")
+                    if isinstance(error, errors.OfflineModeIsEnabled):
+                        cause = "HF_HUB_OFFLINE is set"
                     raise EncoderUnavailable(
                         f"The encoder {name} is not a folder, and could not be downloaded from "
-                        "huggingface.co."
+                        f"huggingface.co ({cause})."
                     ) from error
     raise EncoderUnavailable(f"The encoder {name} has no {choices[-1]}.")
 
