@@ -9,6 +9,7 @@ FULL = 1 / 100  # of a row: from here a dense product beats a sparse one
 ROOM = 2  # dense cells for each nonzero, at most
 HEAVIEST = float(np.finfo(np.float16).max)  # weight; past it, half precision is infinite
 _RARE, _EMPTY = -1, -2
+_CHUNK = 5_000  # cells of rare features that are multiplied at once
 
 
 class Weights:
@@ -32,11 +33,18 @@ class Weights:
         places = self._places.take(features)
         common = np.flatnonzero(places >= 0)
         cells = values.take(common), (rows.take(common), places.take(common))
-        sums = sp.coo_array(cells, (height, len(self._dense))) @ self._dense
-        if len(rare := np.flatnonzero(places == _RARE)):
-            cells = values[rare], (rows[rare], features[rare])
-            sums += (sp.csr_array(cells, (height, self.matrix.shape[0])) @ self.matrix).toarray()
-        return np.asarray(sums).reshape(height, self.matrix.shape[1])
+        product = sp.coo_array(cells, (height, len(self._dense))) @ self._dense
+        sums = np.asarray(product).reshape(height * self.matrix.shape[1])
+        # SciPy's sparse product would take longer to set up than a single resource does in all.
+        rare = np.flatnonzero(places == _RARE)
+        for some in np.array_split(rare, len(rare) // _CHUNK + 1):
+            starts = self.matrix.indptr[features[some]]
+            sizes = self.matrix.indptr[features[some] + 1] - starts
+            own = np.arange(sizes.sum()) + (starts + sizes - sizes.cumsum()).repeat(sizes)
+            targets = (rows[some] * np.int64(self.matrix.shape[1])).repeat(sizes)
+            amounts = values[some].repeat(sizes) * self.matrix.data[own]
+            np.add.at(sums, targets + self.matrix.indices[own], amounts)
+        return sums.reshape(height, self.matrix.shape[1])
 
     def at(self, features: np.ndarray, classes: np.ndarray) -> np.ndarray:
         places, found = self._places.take(features), np.zeros(len(features), np.float32)
