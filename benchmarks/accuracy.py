@@ -116,7 +116,7 @@ def compare(name, path, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="+", type=Path, metavar="FOLDER|LABELS")
-    annif_side.add_options(parser, "svc,svc-pairs")
+    annif_side.add_options(parser, "svc,svc-pairs,svc-common-pairs")
     parser.add_argument("--promises", action="store_true", help="also --precision, and no tags")
     parser.add_argument("--folds", type=int, help="to test on: all, or one of a large set")
     parser.add_argument("--encoder", metavar="NAME|none")

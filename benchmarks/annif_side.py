@@ -16,6 +16,7 @@ MLLM_RECORDS = 3_000  # it gains nothing from more
 BACKENDS = {
     "svc": "svc",
     "svc-pairs": "svc\nngram=2",
+    "svc-common-pairs": "svc\nngram=2\nmin_df=2",
     "tfidf": "tfidf",
     "parabel": "omikuji",
     "bonsai": "omikuji\nngram=2\nmin_df=2\ncluster_balanced=False\ncluster_k=100\nmax_depth=3",
